@@ -1,0 +1,29 @@
+# The Criterion suites. The C files in tests/NAME/ whose names start with test_ make, with the
+# other C files of that folder and tests/support/, one program: build/tests/NAME. A suite adds its
+# own flags and prerequisites in tests/NAME/suite.mk.
+
+SUITES ?= $(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/test_*.c))))
+TEST_SUPPORT := $(BUILD)/obj/tests/support.a
+$(TEST_SUPPORT): $(call objects,$(wildcard tests/support/*.c))
+
+$(BUILD)/obj/tests/%.o: INCLUDES += -Itests/support -Icommon $(LIB_INCLUDES) \
+    -DBUILD_DIR='"$(BUILD)"'
+
+define suite_rules
+$(BUILD)/tests/$(1): $(call objects,$(wildcard tests/$(1)/*.c)) $(TEST_SUPPORT) $(LIBCOMMON) \
+    $(LIBAWAIT)
+	$$(call show,LD)
+	$(Q)$$(LINK) $$(call package_libs,criterion)
+endef
+$(foreach suite,$(SUITES),$(eval $(call suite_rules,$(suite))))
+-include $(SUITES:%=tests/%/suite.mk)
+
+.PHONY: test run-tests
+test: ## Run the test suites (SUITES=common narrows, TEST_FLAGS go to Criterion)
+	@$(NEEDS) build test
+	@$(MAKE) $(PARALLEL) run-tests
+
+run-tests: all $(SUITES:%=$(BUILD)/tests/%)
+	@status=0; for suite in $(SUITES); do \
+	    echo "$$suite"; $(BUILD)/tests/$$suite $(TEST_FLAGS) || status=1; \
+	done; exit $$status
