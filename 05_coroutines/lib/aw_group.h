@@ -1,0 +1,104 @@
+/* Groups: how tasks start, end and are cancelled. No task outlives its group, so a pointer to a
+ * local variable is a safe argument for a task.
+ *
+ *     aw_group group;
+ *     aw_group_open(&group);
+ *     aw_spawn(&group, download, &first);
+ *     aw_spawn(&group, download, &second);
+ *     return aw_group_close(&group);
+ *
+ * A group's scope is its tasks and the opener's own code between open and close. Once the group is
+ * cancelled, every waiting call in that scope returns -ECANCELED. */
+#ifndef AW_GROUP_H
+#define AW_GROUP_H
+
+#include "aw_task.h"
+
+struct aw_fiber;
+
+/* What can be cancelled. Private. */
+typedef struct aw_scope {
+    struct aw_scope *outer, *inner; /* the scopes of one task nest */
+    struct aw_fiber *owner;
+    aw_link children;
+    bool cancelled, shielded;
+} aw_scope;
+
+/* The caller owns a group and keeps it in place from open to close. Its fields are private. */
+typedef struct {
+    aw_scope scope;
+    aw_link finished; /* started tasks whose results nobody has collected */
+    aw_link waiters;  /* woken when a task of the group ends */
+    size_t running;   /* started tasks that have not ended */
+    int error;
+    bool open, reading;
+} aw_group;
+
+/* A handle on a task from aw_start. The caller owns it, and keeps it in place until aw_join or
+ * aw_as_completed has collected it, or its group is closed. */
+typedef struct {
+    void *arg;  /* as given to aw_start */
+    int result; /* -EINPROGRESS until the task ends */
+    /* Private. */
+    struct aw_fiber *fiber;
+    aw_link finished, waiters;
+} aw_task;
+
+/* The task that opens a group closes it, innermost first. */
+void aw_group_open(aw_group *group);
+
+/* Waits for every task in the group to end, even when cancelled. Returns the first failure that
+ * nobody collected; otherwise -ECANCELED if a scope around the group is cancelled; otherwise 0. */
+int aw_group_close(aw_group *group);
+
+/* Cancels the group's scope. Does not wait. */
+void aw_group_cancel(aw_group *group);
+
+/* Adds fn(arg) to the group as a task, to run once the caller waits. If it fails, the group is
+ * cancelled and aw_group_close returns its error. A task that is cancelled before its first turn
+ * still runs, so it can release what it was given; only one that cannot get a stack does not.
+ * Returns 0 or -ENOMEM, which counts as that task's failure too, so close reports it. */
+int aw_spawn(aw_group *group, aw_fn *fn, void *arg);
+
+/* Like aw_spawn, for a task whose result the caller will collect: its failure cancels nothing. */
+int aw_start(aw_group *group, aw_task *task, aw_fn *fn, void *arg);
+
+/* Waits for a started task to end and returns its result. Cancelling the wait leaves the task. */
+int aw_join(aw_task *task);
+
+/* Cancels one started task, if it has not ended. Does not wait. */
+void aw_cancel(aw_task *task);
+
+/* Waits for the next started task to end and returns its handle; NULL when none is left or the
+ * caller is cancelled. If the reader stops before NULL, aw_group_close cancels the rest.
+ *
+ *     while ((task = aw_as_completed(&group)))
+ *         use(task->arg, task->result); */
+aw_task *aw_as_completed(aw_group *group);
+
+typedef struct {
+    aw_fn *fn;
+    void *arg;
+    int result;
+} aw_call;
+
+/* Runs the calls at once and stores each result. The first failure cancels the rest, and is
+ * returned when all have ended. */
+int aw_gather(aw_call *calls, size_t n);
+
+/* The same, but a failure cancels nothing: returns 0 unless the caller is cancelled. */
+int aw_gather_all(aw_call *calls, size_t n);
+
+/* Calls fn(arg), cancels it after `seconds`, and returns its result once it has returned. A
+ * -ECANCELED that only this deadline caused becomes -ETIMEDOUT. INFINITY means no deadline. */
+int aw_wait_for(double seconds, aw_fn *fn, void *arg);
+
+/* Calls fn(arg) out of reach of any cancellation around it: for clean-up that has to wait. */
+int aw_shield(aw_fn *fn, void *arg);
+
+/* Calls fn(arg) and cancels it on Ctrl-C. Returns fn's result, or -EINTR if Ctrl-C came and fn
+ * returned 0 or -ECANCELED. A second Ctrl-C ends the process at once. The handler for SIGINT is in
+ * place only during this call, of which a process may have one at a time (-EBUSY). */
+int aw_until_interrupt(aw_fn *fn, void *arg);
+
+#endif

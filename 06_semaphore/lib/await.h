@@ -1,0 +1,13 @@
+/* libawait: async I/O for C, on one thread, in straight-line code. This header includes the rest.
+ * Build with: cc app.c $(pkg-config --cflags --libs await) */
+#ifndef AWAIT_H
+#define AWAIT_H
+
+#include "aw_group.h"
+#include "aw_loop.h"
+#include "aw_queue.h"
+#include "aw_semaphore.h"
+#include "aw_socket.h"
+#include "aw_task.h"
+
+#endif
