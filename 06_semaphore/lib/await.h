@@ -3,6 +3,7 @@
 #ifndef AWAIT_H
 #define AWAIT_H
 
+#include "aw_future.h"
 #include "aw_group.h"
 #include "aw_loop.h"
 #include "aw_queue.h"
