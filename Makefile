@@ -7,16 +7,20 @@ VERSION := 0.1.0
 BUILD ?= build
 STAGES := 01_blocking 02_nonblocking 03_select_loop 04_callbacks 05_coroutines 06_semaphore
 NEEDS := common/needs.sh
+PYTHON ?= /usr/bin/python3
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all clean help
+.PHONY: all clean help setup
 
 all: ## Build everything; install nothing
 
 include common/build.mk
 include $(wildcard 06_semaphore/*.mk 06_semaphore/awfetch/*.mk bench/*.mk tests/*.mk)
+
+setup: ## Install the packages that the build needs
+	@$(NEEDS) build
 
 clean: ## Remove everything that was built
 	rm -rf $(BUILD)

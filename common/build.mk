@@ -33,11 +33,15 @@ LINK = $(CC) -pthread $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) 
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
 
-$(BUILD)/obj/%.o: %.c
+# One plain message about a missing package, in place of the compiler's many.
+$(BUILD)/obj/needs-checked:
+	@$(NEEDS) --check build && mkdir -p $(@D) && touch $@
+
+$(BUILD)/obj/%.o: %.c | $(BUILD)/obj/needs-checked
 	$(call show,CC)
 	$(Q)$(COMPILE) -MMD -MP -c -o $@ $<
 
-$(BUILD)/obj/%.o: %.S
+$(BUILD)/obj/%.o: %.S | $(BUILD)/obj/needs-checked
 	$(call show,AS)
 	$(Q)$(CC) $(DEFINES) $(CPPFLAGS) -g -c -o $@ $<
 
@@ -72,7 +76,7 @@ $(BUILD)/obj/$(1)/%.o: INCLUDES = -Icommon -I$(1) $(LIB_INCLUDES_$(1))
 $(BUILD)/obj/$(1)/lib/%.o: INCLUDES = $(LIB_INCLUDES_$(1))
 $(BUILD)/obj/$(1).a: $(call objects,$(filter-out $(1)/minimal.c $(1)/fetch%,$(wildcard $(1)/*.c)))
 
-$(BUILD)/$(1)/minimal: $(1)/minimal.c
+$(BUILD)/$(1)/minimal: $(1)/minimal.c | $(BUILD)/obj/needs-checked
 	$$(call show,CC)
 	$(Q)$(CC) $(WARNINGS) $(SANITIZERS) $(CFLAGS) $(LDFLAGS) -o $$@ $$<
 

@@ -1,0 +1,39 @@
+# The formatter and the linters. FILES='a.c b.py' narrows both targets.
+
+FILES := $(shell find $(wildcard $(STAGES) bench common docs tests) -type f) $(wildcard .ci/run)
+C_FILES = $(filter %.c %.h,$(FILES))
+SHELL_FILES = $(filter %.sh .ci/run,$(FILES))
+PYTHON_FILES = $(filter %.py,$(FILES))
+TYPED_FILES = $(foreach file,$(PYTHON_FILES),$(if $(filter test_%,$(notdir $(file))),,$(file)))
+
+.PHONY: format lint lint-format lint-c lint-python lint-shell
+format: ## Format the C files
+	@$(NEEDS) lint
+	$(Q)clang-format -i $(C_FILES)
+
+lint: ## Run clang-format, clang-tidy, flake8, mypy and shellcheck (FILES=... narrows)
+	@$(NEEDS) build test lint baselines lessons
+	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-format lint-python lint-shell lint-c
+
+lint-format:
+	$(Q)$(if $(C_FILES),clang-format --dry-run --Werror $(C_FILES))
+
+lint-shell:
+	$(Q)$(if $(SHELL_FILES),shellcheck $(SHELL_FILES))
+
+# mypy takes a folder at a time, because scripts in different folders may share a name.
+lint-python:
+	$(Q)$(if $(PYTHON_FILES),flake8 $(PYTHON_FILES))
+	$(Q)status=0; $(foreach folder,$(sort $(dir $(TYPED_FILES))), \
+	    $(PYTHON) -m mypy --no-error-summary \
+	    $(filter-out $(folder)test_%,$(wildcard $(folder)*.py)) || status=1;) exit $$status
+
+# A stamp lies beside the file's object, so it is given the same INCLUDES, and it keeps clang-tidy
+# from reading a file twice.
+lint-c: $(patsubst %.c,$(BUILD)/obj/%.tidy.o,$(filter %.c,$(FILES)))
+
+$(BUILD)/obj/%.tidy.o: %.c .clang-tidy
+	$(call show,TIDY)
+	$(Q)clang-tidy --quiet $< -- -std=c11 $(filter -D%,$(DEFINES)) -U_FORTIFY_SOURCE $(INCLUDES) \
+	    $(PACKAGE_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	$(Q)$(COMPILE) -MM -MP -MT $@ -MF $(@:.o=.d) $< && touch $@
