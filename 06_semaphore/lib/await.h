@@ -3,12 +3,17 @@
 #ifndef AWAIT_H
 #define AWAIT_H
 
+#include "aw_curl.h"
 #include "aw_future.h"
 #include "aw_group.h"
+#include "aw_http.h"
 #include "aw_loop.h"
 #include "aw_queue.h"
+#include "aw_retry.h"
 #include "aw_semaphore.h"
 #include "aw_socket.h"
 #include "aw_task.h"
+#include "aw_throttle.h"
+#include "aw_workers.h"
 
 #endif

@@ -1,0 +1,36 @@
+/* A pool of threads for what would hold up the loop: computing, and calls that block. */
+#ifndef AW_WORKERS_H
+#define AW_WORKERS_H
+
+#include <sys/socket.h>
+
+#include "aw_task.h"
+
+typedef struct aw_workers aw_workers;
+
+/* Starts `threads` threads (0 means one for each processor), which block all signals. At most
+ * `backlog` jobs are queued for them (0 means as many as threads); further callers of aw_work wait
+ * their turn. The caller owns *workers, and closes it inside the same aw_run once every aw_work has
+ * returned. Closing ignores NULL. */
+int aw_workers_open(size_t threads, size_t backlog, aw_workers **workers);
+void aw_workers_close(aw_workers *workers);
+
+/* Calls fn(arg) on a thread, waits, and returns its result. fn may not use the caller's loop or
+ * tasks. If the caller is cancelled, a job that has not started is dropped (-ECANCELED); one that
+ * has started cannot be stopped, so it is waited for and its result returned. */
+int aw_work(aw_workers *workers, aw_fn *fn, void *arg);
+
+/* For aw_connect(&address.any, address.length, &fd). */
+typedef struct {
+    union {
+        struct sockaddr any;
+        struct sockaddr_storage storage;
+    };
+    socklen_t length;
+} aw_address;
+
+/* Looks up a host's name or number on a thread, preferring IPv4. Returns 0, -ENXIO (no such host),
+ * -EAGAIN (the name server did not answer), -EINVAL (a port over 65535) or another error. */
+int aw_lookup(aw_workers *workers, const char *host, unsigned port, aw_address *address);
+
+#endif
