@@ -1,0 +1,13 @@
+/* File descriptors: how many we may have, and writing to one. */
+#ifndef DESCRIPTORS_H
+#define DESCRIPTORS_H
+
+#include <stddef.h>
+
+/* Raises the soft limit on open descriptors to the hard one. Returns the limit now in force. */
+size_t descriptors_raise_limit(void);
+
+/* Writes everything to a file, pipe or terminal, through signals. Returns 0 or a negative errno. */
+int write_all(int fd, const void *data, size_t size);
+
+#endif
