@@ -1,0 +1,24 @@
+# The tools that keep the lessons true. docs/contributing.md describes what they read.
+
+.PHONY: shell lessons check-lessons test-lesson-checker lesson-programs
+
+shell: ## Open a shell that has a practice server of its own ($PRACTICE_URL)
+	@$(NEEDS) build
+	@$(MAKE) $(PARALLEL) all >/dev/null
+	@echo 'The practice server runs at $$PRACTICE_URL until you type exit.'
+	@env -u MAKEFLAGS -u MAKELEVEL $(SERVER) -- env PS1='practice$$ ' bash --norc || true
+
+lesson-programs:
+	@$(NEEDS) build lessons
+	@$(MAKE) $(PARALLEL) all >/dev/null
+
+lessons: lesson-programs ## Refresh snippets, outputs and figures (PAGES=... narrows, REDRAW=1)
+	@$(NEEDS) figures
+	@BUILD=$(BUILD) $(PYTHON) tests/lessons/check.py --refresh $(if $(REDRAW),--redraw) $(PAGES)
+
+check-lessons: lesson-programs ## Check snippets, outputs, figures and links (PAGES=... narrows)
+	@BUILD=$(BUILD) $(PYTHON) tests/lessons/check.py $(PAGES)
+
+test-lesson-checker: lesson-programs
+	@$(NEEDS) figures
+	@BUILD=$(BUILD) $(PYTHON) -m unittest discover -s tests/lessons
