@@ -66,7 +66,7 @@ typedef struct {
     double retry_after; /* seconds that the server asks us to wait; -1 if absent or junk */
     unsigned redirects; /* how many were followed */
     unsigned attempts;  /* 1, or more from aw_http_retry */
-    int version;        /* of HTTP: 1, 2 or 3; 0 without a reply */
+    int version;        /* of HTTP: 1 or 2; 0 without a reply */
     /* Times on aw_now's clock. The middle three are of the last hop, and NAN if it never got so
      * far; a reused connection counts as connected at once. */
     double started, connected, sent, answered, finished;

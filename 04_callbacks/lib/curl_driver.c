@@ -1,0 +1,183 @@
+/* The life of a transfer: queued, seated in a shard, driven, ended.
+ *
+ * Starting and cancelling only put a transfer on a queue, which the next turn empties. So libcurl
+ * always runs on the loop's stack, and is never entered from one of its own callbacks. */
+#include "curl_driver.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The driver's timer runs, if only this far ahead, while there is any transfer. That keeps the
+ * loop pending; and moving a running timer needs no memory, so cancelling cannot fail. */
+enum { RESTING_SECONDS = 3600 };
+
+static void on_turn(void *arg);
+
+static int schedule(aw_curl *driver, double seconds) {
+    return aw_timer_start(driver->loop, &driver->timer, seconds, on_turn, driver);
+}
+
+int aw_curl_create(aw_loop *loop, size_t connections, aw_curl **driver) {
+    aw_curl *made = *driver = calloc(1, sizeof *made);
+    if (!made)
+        return -ENOMEM;
+    made->loop = loop;
+    aw_list_init(&made->queue);
+    aw_shards_init(made, connections ? connections : 256);
+    return 0;
+}
+
+/* Gives the easy handle back to the transfer's owner. */
+static void withdraw(aw_curl *driver, aw_transfer *transfer) {
+    if (transfer->seat) {
+        curl_multi_remove_handle(transfer->seat->shard->multi, transfer->easy);
+        aw_seat_leave(transfer);
+    }
+    aw_list_remove(&transfer->link);
+    if (--driver->transfers == 0) {
+        aw_loop_unpin_clock(driver->loop);
+        schedule(driver, 0); /* to close the spare shards, unless more work comes first */
+    }
+}
+
+static void finish(aw_curl *driver, aw_transfer *transfer, CURLcode code) {
+    withdraw(driver, transfer);
+    transfer->done(transfer->arg, code);
+}
+
+void aw_curl_destroy(aw_curl *driver) {
+    if (!driver)
+        return;
+    while (!aw_list_empty(&driver->queue))
+        withdraw(driver, aw_container(driver->queue.next, aw_transfer, link));
+    for (aw_link *link = driver->shards.next; link != &driver->shards; link = link->next) {
+        aw_shard *shard = aw_container(link, aw_shard, in_driver);
+        for (size_t i = 0; i < shard->size; i++)
+            if (shard->seats[i].transfer)
+                withdraw(driver, shard->seats[i].transfer);
+    }
+    aw_shards_close(driver, false);
+    aw_curl_sockets_free(driver);
+    aw_timer_stop(driver->loop, &driver->timer);
+    free(driver);
+}
+
+/* A hash (FNV-1a) of the scheme, host and port as written. A collision costs only some reuse. */
+static unsigned hash_origin(const char *url) {
+    const char *scheme_end = strstr(url, "://");
+    const char *host = scheme_end ? scheme_end + 3 : url;
+    const char *end = host + strcspn(host, "/?#");
+    unsigned hash = 2166136261U;
+    for (; url < end; url++)
+        hash = (hash ^ (unsigned char)*url) * 16777619U;
+    return hash;
+}
+
+int aw_curl_start(aw_curl *driver, aw_transfer *transfer, const char *url) {
+    CURLcode code = curl_easy_setopt(transfer->easy, CURLOPT_URL, url);
+    if (code)
+        return code == CURLE_OUT_OF_MEMORY ? -ENOMEM : -EINVAL;
+    int error = aw_list_empty(&driver->queue) ? schedule(driver, 0) : 0;
+    if (error)
+        return error;
+    curl_easy_setopt(transfer->easy, CURLOPT_PRIVATE, transfer);
+    curl_easy_setopt(transfer->easy, CURLOPT_NOSIGNAL, 1L);
+#if LIBCURL_VERSION_NUM >= 0x075700
+    /* Without this, cancelling in the middle of a look-up waits for the name server. */
+    curl_easy_setopt(transfer->easy, CURLOPT_QUICK_EXIT, 1L);
+#endif
+    aw_curl_sockets_attach_transfer(driver, transfer);
+    transfer->origin = hash_origin(url);
+    transfer->socket_error = 0;
+    transfer->cancelled = false;
+    aw_list_append(&driver->queue, &transfer->link);
+    if (driver->transfers++ == 0)
+        aw_loop_pin_clock(driver->loop);
+    return 0;
+}
+
+void aw_curl_cancel(aw_curl *driver, aw_transfer *transfer) {
+    transfer->cancelled = true;
+    if (transfer->seat && aw_list_empty(&transfer->link)) {
+        aw_list_append(&driver->queue, &transfer->link);
+        schedule(driver, 0);
+    }
+}
+
+static void on_shard_timer(void *arg) {
+    aw_shard_drive(arg, CURL_SOCKET_TIMEOUT, 0);
+}
+
+/* libcurl changes its mind several times in one call, so only its last word sets the timer. */
+static void set_shard_timer(aw_shard *shard) {
+    aw_loop *loop = shard->driver->loop;
+    if (shard->busy == 0 || shard->timeout_ms < 0)
+        aw_timer_stop(loop, &shard->timer);
+    else if (shard->timer_told &&
+             aw_timer_start(loop, &shard->timer, (double)shard->timeout_ms / 1e3, on_shard_timer,
+                            shard))
+        shard->broken = true;
+    shard->timer_told = false;
+}
+
+void aw_shard_drive(aw_shard *shard, curl_socket_t fd, int events) {
+    int count;
+    if (curl_multi_socket_action(shard->multi, fd, events, &count))
+        shard->broken = true;
+    for (CURLMsg *message; (message = curl_multi_info_read(shard->multi, &count));) {
+        char *transfer;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
+        if (message->data.result == CURLE_OK)
+            aw_curl_sockets_note_connection(shard->driver, message->easy_handle);
+        finish(shard->driver, (aw_transfer *)transfer, message->data.result);
+    }
+    set_shard_timer(shard);
+    if (shard->broken) {
+        for (size_t i = 0; i < shard->size; i++)
+            if (shard->seats[i].transfer)
+                finish(shard->driver, shard->seats[i].transfer, CURLE_OUT_OF_MEMORY);
+        shard->broken = false;
+        set_shard_timer(shard);
+    }
+}
+
+/* Starts or cancels one queued transfer. Returns the shard that this changed, or NULL. */
+static aw_shard *admit(aw_curl *driver, aw_transfer *transfer) {
+    aw_shard *shard = transfer->seat ? transfer->seat->shard : NULL;
+    if (transfer->cancelled)
+        finish(driver, transfer, CURLE_ABORTED_BY_CALLBACK);
+    else if (aw_seat_take(driver, transfer) ||
+             curl_multi_add_handle(transfer->seat->shard->multi, transfer->easy))
+        finish(driver, transfer, CURLE_OUT_OF_MEMORY);
+    else
+        shard = transfer->seat->shard;
+    return shard;
+}
+
+static void on_turn(void *arg) {
+    aw_curl *driver = arg;
+    if (driver->transfers == 0) {
+        aw_shards_close(driver, true);
+        return;
+    }
+    schedule(driver, RESTING_SECONDS); /* takes the place in the heap that it has just left */
+
+    /* What the callbacks below add to the queue is for the next turn. */
+    aw_link batch, changed;
+    aw_list_append(&driver->queue, &batch);
+    aw_list_remove(&driver->queue);
+    aw_list_init(&changed);
+    while (!aw_list_empty(&batch)) {
+        aw_transfer *transfer = aw_container(batch.next, aw_transfer, link);
+        aw_list_remove(&transfer->link);
+        aw_shard *shard = admit(driver, transfer);
+        if (shard && aw_list_empty(&shard->in_changed))
+            aw_list_append(&changed, &shard->in_changed);
+    }
+    while (!aw_list_empty(&changed)) {
+        aw_shard *shard = aw_container(changed.next, aw_shard, in_changed);
+        aw_list_remove(&shard->in_changed);
+        aw_shard_drive(shard, CURL_SOCKET_TIMEOUT, 0);
+    }
+}

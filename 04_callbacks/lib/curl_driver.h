@@ -1,0 +1,69 @@
+/* What the three files of the libcurl driver share. curl_driver.c runs transfers, curl_shards.c
+ * decides which multi handle gets each, and curl_sockets.c watches libcurl's sockets. */
+#ifndef CURL_DRIVER_H
+#define CURL_DRIVER_H
+
+#include "aw_curl.h"
+
+enum { AW_ORIGIN_BUCKETS = 1024 };
+
+typedef struct aw_shard aw_shard;
+
+/* Room in a shard for one transfer, and so for one connection. A free seat remembers the origin
+ * that last used it, because the connection that it left behind is probably still open. */
+typedef struct aw_seat {
+    aw_shard *shard;
+    aw_transfer *transfer; /* NULL when free */
+    unsigned origin;
+    aw_link in_shard, in_bucket; /* while free */
+} aw_seat;
+
+/* One multi handle, with its own connections and timer. */
+struct aw_shard {
+    aw_curl *driver;
+    CURLM *multi;
+    aw_link in_driver, in_roomy, in_changed;
+    aw_link free_seats; /* the longest unused first */
+    size_t size, busy, never_used;
+    bool spare;      /* beyond the budget of connections */
+    bool broken;     /* it missed a socket or a timer, so its transfers could hang */
+    bool timer_told; /* libcurl has asked for timeout_ms since the timer was last set */
+    long timeout_ms;
+    aw_timer timer;
+    aw_seat seats[];
+};
+
+struct aw_curl {
+    aw_loop *loop;
+    aw_link queue;    /* transfers to start or cancel on the next turn */
+    size_t transfers; /* whose callback is still to come */
+    aw_timer timer;
+
+    aw_link shards;
+    aw_link roomy; /* the shards with a free seat */
+    size_t budget; /* seats still to be made before shards become spare */
+    struct {
+        aw_link free_seats; /* the last to be freed is last */
+        aw_seat *latest;    /* the last to be taken */
+    } origins[AW_ORIGIN_BUCKETS];
+
+    struct aw_curl_socket **sockets; /* by descriptor */
+    size_t socket_count;
+};
+
+/* Tells libcurl that fd is ready for `events` (or of CURL_SOCKET_TIMEOUT), and ends the transfers
+ * that this completes. */
+void aw_shard_drive(aw_shard *shard, curl_socket_t fd, int events);
+
+void aw_shards_init(aw_curl *driver, size_t connections);
+void aw_shards_close(aw_curl *driver, bool only_spare); /* they must be empty */
+int aw_seat_take(aw_curl *driver, aw_transfer *transfer);
+void aw_seat_leave(aw_transfer *transfer);
+
+void aw_curl_sockets_attach_shard(aw_shard *shard);
+void aw_curl_sockets_attach_transfer(aw_curl *driver, aw_transfer *transfer);
+void aw_curl_sockets_note_connection(aw_curl *driver,
+                                     CURL *easy); /* after a transfer that succeeded */
+void aw_curl_sockets_free(aw_curl *driver);
+
+#endif

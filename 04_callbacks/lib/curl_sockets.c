@@ -1,0 +1,145 @@
+/* Watching libcurl's sockets. They are level-triggered, because libcurl does not promise to read
+ * all that is there, and in the background, because an idle connection is nothing to wait for.
+ *
+ * libcurl drops its interest in a connection after each transfer and renews it for the next. To
+ * save those two epoll_ctl calls, a kept-alive connection stays watched until libcurl closes it,
+ * or until it turns out ready while nobody wants to know. */
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "curl_driver.h"
+
+typedef struct aw_curl_socket {
+    aw_loop *loop;
+    aw_shard *shard; /* meaningful while `wanted` */
+    int fd;
+    unsigned wanted, watched; /* AW_READ and AW_WRITE: by libcurl, and on the loop */
+    /* Only for such a socket does every libcurl promise to call on_close. Others, such as a
+     * look-up's or an abandoned attempt's, may be closed before we hear of it. */
+    bool kept_alive;
+} curl_socket;
+
+static curl_socket *find(const aw_curl *driver, int fd) {
+    return fd >= 0 && (size_t)fd < driver->socket_count ? driver->sockets[fd] : NULL;
+}
+
+static curl_socket *find_or_add(aw_curl *driver, int fd) {
+    if ((size_t)fd >= driver->socket_count) {
+        size_t count = 2 * (size_t)fd + 64;
+        curl_socket **sockets = reallocarray(driver->sockets, count, sizeof(curl_socket *));
+        if (!sockets)
+            return NULL;
+        while (driver->socket_count < count)
+            sockets[driver->socket_count++] = NULL;
+        driver->sockets = sockets;
+    }
+    if (!driver->sockets[fd] && (driver->sockets[fd] = malloc(sizeof(curl_socket))))
+        *driver->sockets[fd] = (curl_socket){.loop = driver->loop, .fd = fd};
+    return driver->sockets[fd];
+}
+
+static void unwatch(curl_socket *entry) {
+    if (entry->watched)
+        aw_unwatch(entry->loop, entry->fd);
+    entry->watched = 0;
+}
+
+static void on_ready(void *arg, unsigned events) {
+    curl_socket *entry = arg;
+    if (entry->wanted)
+        aw_shard_drive(entry->shard, entry->fd,
+                       (events & AW_READ ? CURL_CSELECT_IN : 0) |
+                           (events & AW_WRITE ? CURL_CSELECT_OUT : 0));
+    else
+        unwatch(entry);
+}
+
+static void watch(curl_socket *entry) {
+    if (entry->watched == entry->wanted)
+        return;
+    if (aw_watch(entry->loop, entry->fd, entry->wanted | AW_BACKGROUND, on_ready, entry))
+        entry->shard->broken = true;
+    else
+        entry->watched = entry->wanted;
+}
+
+static int on_interest(CURL *easy, curl_socket_t fd, int what, void *arg, void *unused) {
+    (void)easy;
+    (void)unused;
+    aw_shard *shard = arg;
+    unsigned wanted = (what & CURL_POLL_IN ? AW_READ : 0) | (what & CURL_POLL_OUT ? AW_WRITE : 0);
+    curl_socket *entry = wanted ? find_or_add(shard->driver, fd) : find(shard->driver, fd);
+    if (!entry) {
+        shard->broken |= wanted != 0;
+    } else if (wanted) {
+        entry->shard = shard;
+        entry->wanted = wanted;
+        watch(entry);
+    } else if (entry->shard == shard) {
+        entry->wanted = 0;
+        if (!entry->kept_alive)
+            unwatch(entry);
+    }
+    return 0;
+}
+
+static curl_socket_t on_open(void *arg, curlsocktype purpose, struct curl_sockaddr *address) {
+    (void)purpose;
+    aw_transfer *transfer = arg;
+    int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+    if (fd < 0) {
+        if (errno != EAFNOSUPPORT) /* no IPv6 here: the next address will tell the real story */
+            transfer->socket_error = -errno;
+        return CURL_SOCKET_BAD;
+    }
+    /* The number of a socket that was closed unannounced: its watch went with it. */
+    curl_socket *entry = find(transfer->seat->shard->driver, fd);
+    if (entry && entry->wanted) {
+        unwatch(entry);
+        watch(entry);
+    }
+    return fd;
+}
+
+static int on_close(void *arg, curl_socket_t fd) {
+    curl_socket *entry = find(arg, fd);
+    if (entry) {
+        unwatch(entry);
+        entry->wanted = 0;
+        entry->kept_alive = false;
+    }
+    return close(fd);
+}
+
+void aw_curl_sockets_attach_shard(aw_shard *shard) {
+    curl_multi_setopt(shard->multi, CURLMOPT_SOCKETFUNCTION, on_interest);
+    curl_multi_setopt(shard->multi, CURLMOPT_SOCKETDATA, shard);
+}
+
+void aw_curl_sockets_attach_transfer(aw_curl *driver, aw_transfer *transfer) {
+    curl_easy_setopt(transfer->easy, CURLOPT_OPENSOCKETFUNCTION, on_open);
+    curl_easy_setopt(transfer->easy, CURLOPT_OPENSOCKETDATA, transfer);
+    curl_easy_setopt(transfer->easy, CURLOPT_CLOSESOCKETFUNCTION, on_close);
+    curl_easy_setopt(transfer->easy, CURLOPT_CLOSESOCKETDATA, driver);
+}
+
+void aw_curl_sockets_note_connection(aw_curl *driver, CURL *easy) {
+    long new_connections = 0;
+    curl_socket_t fd = CURL_SOCKET_BAD;
+    curl_easy_getinfo(easy, CURLINFO_NUM_CONNECTS, &new_connections);
+    if (new_connections > 0) /* libcurl searches for the answer, so ask once a connection */
+        curl_easy_getinfo(easy, CURLINFO_ACTIVESOCKET, &fd);
+    curl_socket *entry = find(driver, fd);
+    if (entry)
+        entry->kept_alive = true;
+}
+
+void aw_curl_sockets_free(aw_curl *driver) {
+    for (size_t fd = 0; fd < driver->socket_count; fd++) {
+        if (driver->sockets[fd])
+            unwatch(driver->sockets[fd]);
+        free(driver->sockets[fd]);
+    }
+    free(driver->sockets);
+}

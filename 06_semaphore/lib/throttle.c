@@ -1,0 +1,66 @@
+/* The gap widens fast and narrows slowly, as TCP's sending does: being turned away costs more than
+ * going a little slower than the host would allow. */
+#include "aw_throttle.h"
+
+#include <math.h>
+
+void aw_throttle_init(aw_throttle *throttle, double delay) {
+    *throttle = (aw_throttle){.delay = delay,
+                              .max_pause = 60,
+                              .last_start = -INFINITY,
+                              .last_slowed = -INFINITY,
+                              .paused_until = -INFINITY};
+    aw_semaphore_init(&throttle->turn, 1);
+}
+
+double aw_throttle_try(aw_throttle *throttle) {
+    double now = aw_now();
+    double next = throttle->last_start + fmax(throttle->delay, throttle->gap);
+    double wait = fmax(next, throttle->paused_until) - now;
+    if (wait > 1e-9) /* less than that is rounding, and a sleep for it might not move the clock */
+        return wait;
+    throttle->last_start = now;
+    return 0;
+}
+
+/* Only the task at the front sleeps, and it looks again on waking: the gap may have changed. */
+static int wait_at_front(void *throttle) {
+    int error = 0;
+    for (double wait; !error && (wait = aw_throttle_try(throttle)) > 0;)
+        error = aw_sleep(wait);
+    return error;
+}
+
+int aw_throttle_wait(aw_throttle *throttle) {
+    return aw_semaphore_with(&throttle->turn, wait_at_front, throttle);
+}
+
+static void slow_down(aw_throttle *throttle, const aw_response *response) {
+    double now = aw_now();
+    if (response->retry_after >= 0 && response->retry_after <= throttle->max_pause)
+        throttle->paused_until = fmax(throttle->paused_until, now + response->retry_after);
+    /* Requests that were already under way know nothing of the last change, so a burst of refusals
+     * counts once. */
+    if (response->started < throttle->last_slowed)
+        return;
+    throttle->last_slowed = now;
+    /* A bare 503 may be a host that fails now and then at any speed, so it gets a small step. */
+    bool asked = response->status == 429 || response->retry_after >= 0;
+    double gap = fmax(throttle->gap, throttle->delay);
+    gap = asked ? fmax(2 * gap, 0.02) : fmax(1.15 * gap, 0.0002);
+    throttle->gap = fmin(gap, throttle->max_pause);
+}
+
+/* A wide gap lets few replies through, so each of them counts for more: 2% to 52%. */
+static void speed_up(aw_throttle *throttle) {
+    throttle->gap *= 0.98 - fmin(throttle->gap, 5) / 10;
+    if (throttle->gap < fmax(throttle->delay, 0.0002))
+        throttle->gap = 0;
+}
+
+void aw_throttle_report(aw_throttle *throttle, const aw_response *response) {
+    if (response->status == 429 || response->status == 503)
+        slow_down(throttle, response);
+    else if (response->status && throttle->gap > 0 && response->started >= throttle->last_slowed)
+        speed_up(throttle);
+}
