@@ -16,7 +16,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 
 all: ## Build everything; install nothing
 
-include common/build.mk
+include common/build.mk common/install.mk
 include $(wildcard 06_semaphore/*.mk 06_semaphore/awfetch/*.mk bench/*.mk tests/*.mk)
 
 setup: ## Install the packages that the build needs
@@ -27,5 +27,5 @@ clean: ## Remove everything that was built
 
 help: ## List the targets
 	@grep -h '^[a-z-]*:.*## ' $(filter-out %.d,$(MAKEFILE_LIST)) | \
-	    awk -F ':.*## ' '{ printf "  make %-16s %s\n", $$1, $$2 }'
-	@echo '  make -C STAGE run     Show one stage on the ten users'
+	    awk -F ':.*## ' '{ printf "  make %-17s %s\n", $$1, $$2 }'
+	@echo '  make -C STAGE run      Show one stage on the ten users'

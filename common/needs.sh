@@ -25,7 +25,7 @@ test             command  nghttpd            nghttp2-server
 test,peers       command  openssl            openssl
 bench            command  gnuplot            gnuplot-nox
 bench,figures    file     /usr/share/fonts/*/*  fonts-dejavu-core
-baselines,soak   python   asyncio            python3
+baselines,soak,fresh python   asyncio            python3
 baselines        python   httpx              python3-httpx
 baselines        python   aiohttp            python3-aiohttp
 baselines        python   uvloop             python3-uvloop

@@ -57,7 +57,8 @@ def resolve(page: Page, link: str) -> Path:
     path = unquote(urlsplit(link).path)
     if not path:
         return page.path
-    return Path(os.path.normpath("." + path if path[0] == "/" else page.path.parent / path))
+    folder = Path() if path.startswith("/") else page.path.parent
+    return Path(os.path.normpath(folder / path.lstrip("/")))
 
 
 def check_link(page: Page, link: str) -> None:

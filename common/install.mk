@@ -1,0 +1,54 @@
+# Installing, and the source tarball. PREFIX and DESTDIR may hold spaces or quotes, so they reach
+# the recipes through the environment and never as make words.
+
+PREFIX ?= /usr/local
+PUBLIC_HEADERS := $(wildcard $(STAGES:%=%/lib/aw_*.h)) 06_semaphore/lib/await.h
+DIST := await-in-c-$(VERSION)
+DIST_FILES := $(STAGES) bench common docs tests Makefile LICENSE $(wildcard *.md) setup.cfg \
+    .ci .clang-format .clang-tidy .devcontainer .github .gitignore
+
+.PHONY: install uninstall dist
+# A shell other than bash leaves the ~ of PREFIX=~/.local alone.
+install uninstall: export INSTALL_PREFIX = $(if $(filter ~/%,$(firstword $(PREFIX))),$(subst \
+    ~/,$(HOME)/,$(PREFIX)),$(PREFIX))
+install uninstall: export ROOT = $(DESTDIR)$(INSTALL_PREFIX)
+CHECK_PREFIX = case $$INSTALL_PREFIX in /*) ;; \
+    *) echo "PREFIX must be an absolute path, not '$$INSTALL_PREFIX'." >&2; exit 1 ;; esac
+
+# The library is static, so a program links what it links: Requires, not Requires.private. Stack
+# clash protection keeps a large frame from stepping over the guard below a task's stack.
+install: ## Install awfetch and libawait (PREFIX=/usr/local, DESTDIR=)
+	@$(CHECK_PREFIX)
+	@$(NEEDS) build
+	@$(MAKE) $(PARALLEL) $(LIBAWAIT) $(BUILD)/awfetch
+	$(Q)umask 022 && mkdir -p "$$ROOT/bin" "$$ROOT/include/await" \
+	    "$$ROOT/lib/pkgconfig" "$$ROOT/share/man/man1"
+	$(Q)install -m 755 $(BUILD)/awfetch "$$ROOT/bin"
+	$(Q)install -m 644 06_semaphore/awfetch/awfetch.1 "$$ROOT/share/man/man1"
+	$(Q)install -m 644 $(PUBLIC_HEADERS) "$$ROOT/include/await"
+	$(Q)install -m 644 $(LIBAWAIT) "$$ROOT/lib"
+	$(Q)printf '%s\n' "prefix=$$(printf %s "$$INSTALL_PREFIX" | sed 's/[ #"'\''\\]/\\&/g')" '' \
+	    'Name: await' \
+	    'Description: Tasks, sockets and HTTP on one event loop' \
+	    'Version: $(VERSION)' \
+	    'Requires: libcurl zlib' \
+	    'Cflags: -I$${prefix}/include/await -pthread -fstack-clash-protection' \
+	    'Libs: -L$${prefix}/lib -lawait -pthread -lm' >"$$ROOT/lib/pkgconfig/await.pc"
+	$(Q)chmod 644 "$$ROOT/lib/pkgconfig/await.pc"
+	@echo "Installed awfetch and libawait in $$ROOT"
+
+uninstall: ## Remove what make install put in PREFIX
+	@$(CHECK_PREFIX)
+	$(Q)rm -f "$$ROOT/bin/awfetch" "$$ROOT/share/man/man1/awfetch.1" "$$ROOT/lib/libawait.a" \
+	    "$$ROOT/lib/pkgconfig/await.pc" \
+	    $(foreach header,$(notdir $(PUBLIC_HEADERS)),"$$ROOT/include/await/$(header)")
+	$(Q)[ ! -d "$$ROOT/include/await" ] || rmdir --ignore-fail-on-non-empty "$$ROOT/include/await"
+
+# In a clone, only tracked files go in, so that nothing stray is published.
+dist: ## Make the source tarball in build/
+	@mkdir -p $(BUILD)
+	$(Q)if [ -e .git ]; then git ls-files; else find $(DIST_FILES) -type f ! -name '*.pyc'; fi \
+	    >$(BUILD)/dist-files
+	$(Q)tar -czf $(BUILD)/$(DIST).tar.gz --owner=0 --group=0 --transform 's,^,$(DIST)/,S' \
+	    -T $(BUILD)/dist-files
+	@echo $(BUILD)/$(DIST).tar.gz

@@ -1,0 +1,15 @@
+# Checks of how the project reaches a machine: set-up, installing, and a fresh system.
+
+.PHONY: test-needs check-install check-fresh
+test-needs:
+	@tests/ship/needs.sh
+run-tests: $(if $(filter command environment,$(origin SUITES)),,test-needs)
+
+check-install: dist ## Install from the tarball, use the result, and uninstall
+	@$(NEEDS) build
+	@$(MAKE) $(PARALLEL) $(SERVER)
+	@tests/ship/install.sh $(BUILD)/$(DIST).tar.gz $(SERVER)
+
+check-fresh: ## Run make test and make bench in a minimal Debian root (as root; slow)
+	@$(NEEDS) fresh
+	@tests/ship/fresh.sh $(BUILD)/fresh $(WHO)

@@ -1,0 +1,78 @@
+#!/bin/bash
+# Follow the README in a minimal Debian root that has only git and make: clone the last commit into
+# a path with a space, set the proxy variables, and run make test and make bench QUICK=1.
+#
+#   tests/ship/fresh.sh FOLDER [root] [reader]     "reader" is a user with sudo; default: both
+#
+# COMMANDS='make' runs something else. The packages come from this machine's own apt sources.
+set -euo pipefail
+unset MAKEFLAGS MAKELEVEL
+commands=${COMMANDS:-make test && make bench QUICK=1}
+
+# Runs in a mount and process namespace of its own, so no mount or process outlives it.
+enter() {
+    local root=$1 who=$2 proxy=$3 home=/root
+    [ "$who" = root ] || home=/home/$who
+    mount --bind "$root" "$root" # sudo wants / to be a mount point.
+    mount -t proc proc "$root/proc"
+    mount --rbind /dev "$root/dev"
+    # script gives the commands a terminal, and each y answers the question about sudo.
+    printf 'y\n%.0s' {1..9} | chroot --userspec="$who:$who" "$root" env -i -C "$home" \
+        HOME="$home" PATH=/usr/bin:/bin:/usr/sbin:/sbin SHELL=/bin/sh \
+        http_proxy="$proxy" https_proxy="${https_proxy:-$proxy}" \
+        script -qec "git clone -q /await.bundle 'my course' && cd 'my course' && $commands" /dev/null
+}
+
+if [ "${1:-}" = --enter ]; then
+    enter "$2" "$3" "$4"
+    exit
+fi
+if [ $# = 0 ] || [ "$(id -u)" != 0 ]; then
+    echo "usage, as root: $0 FOLDER [root] [reader]" >&2
+    exit 2
+fi
+mkdir -p "$1"
+folder=$(realpath "$1")
+shift
+[ $# != 0 ] || set -- root reader
+
+# shellcheck source=/dev/null
+suite=$(. /etc/os-release && echo "$VERSION_CODENAME")
+if [ ! -f "$folder/base.tar" ]; then
+    apt-config dump | { grep -E '^Acquire::https?::' || true; } >"$folder/apt.conf"
+    [ -n "${http_proxy:-}" ] || grep -qi '::Proxy ' "$folder/apt.conf" ||
+        printf 'Acquire::%s::Proxy "DIRECT";\n' http https >>"$folder/apt.conf"
+    # shellcheck disable=SC2016 # apt fills in these fields.
+    apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) $(COMPONENT)' 'Created-By: Packages' |
+        grep -E " $suite(-updates|-security)? main\$" | sort -u |
+        mmdebstrap --quiet --variant=apt --include=git,make,sudo,ca-certificates \
+            --aptopt="$folder/apt.conf" "$suite" "$folder/partial.tar" -
+    mv "$folder/partial.tar" "$folder/base.tar"
+fi
+
+# Where the machine has no proxy, name a port that we hold and that refuses every connection, so
+# that loopback traffic sent to the proxy fails.
+coproc /usr/bin/python3 -c 'import socket, sys
+held = socket.socket()
+held.bind(("127.0.0.1", 0))
+print(held.getsockname()[1], flush=True)
+sys.stdin.read()'
+read -r port <&"${COPROC[0]}"
+proxy=${http_proxy:-http://127.0.0.1:$port}
+
+for who; do
+    case $who in root | reader) ;; *) echo "$0: root or reader, not $who" >&2 && exit 2 ;; esac
+    root=$folder/$who
+    rm -rf --one-file-system "$root"
+    mkdir "$root"
+    tar -xf "$folder/base.tar" -C "$root" --exclude='./dev/*'
+    cp /etc/hosts /etc/resolv.conf "$root/etc"
+    git bundle create -q "$root/await.bundle" HEAD
+    chroot "$root" useradd --create-home --user-group reader
+    echo 'reader ALL=(ALL) NOPASSWD: ALL' >"$root/etc/sudoers.d/reader"
+    start=$SECONDS
+    unshare --mount --pid --fork --kill-child "$0" --enter "$root" "$who" "$proxy" 2>&1 |
+        tee "$folder/$who.log"
+    echo "As $who: passed in $((SECONDS - start)) s."
+    rm -rf --one-file-system "$root"
+done
