@@ -1,0 +1,8 @@
+# The practice server. It shares no code with the programs that it serves.
+
+$(BUILD)/obj/bench/server/%.o: INCLUDES = $(call package_flags,libevent)
+$(SERVER): $(call objects,$(wildcard bench/server/*.c))
+	$(call show,LD)
+	$(Q)$(LINK) $(call package_libs,libevent)
+
+all: $(SERVER)

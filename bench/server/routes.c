@@ -1,0 +1,154 @@
+#include "server.h"
+
+#include <ctype.h>
+#include <event2/keyvalq_struct.h>
+#include <jansson.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { API_DELAY_MS = 180, TEAMS = 3 };
+
+const char *status_phrase(int status) {
+    static const char *const phrases[600] = {
+        [200] = "OK",
+        [201] = "Created",
+        [204] = "No Content",
+        [301] = "Moved Permanently",
+        [302] = "Found",
+        [303] = "See Other",
+        [304] = "Not Modified",
+        [307] = "Temporary Redirect",
+        [308] = "Permanent Redirect",
+        [400] = "Bad Request",
+        [401] = "Unauthorized",
+        [403] = "Forbidden",
+        [404] = "Not Found",
+        [429] = "Too Many Requests",
+        [500] = "Internal Server Error",
+        [502] = "Bad Gateway",
+        [503] = "Service Unavailable",
+        [504] = "Gateway Timeout",
+    };
+    return phrases[status] ? phrases[status] : "Status";
+}
+
+void reply_status(struct reply *reply, int status) {
+    reply->status = status;
+    reply->type = "text/plain";
+    body_printf(&reply->body, "%d %s\n", status, status_phrase(status));
+}
+
+void reply_redirect(struct reply *reply, int status, const char *format, ...) {
+    reply_status(reply, status);
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&reply->location, format, arguments) < 0)
+        must(NULL);
+    va_end(arguments);
+}
+
+/* Whether `path` is `prefix` and then a number up to `max`, which is stored in `number`. */
+static bool numbered(const char *path, const char *prefix, long max, long *number) {
+    size_t length = strlen(prefix);
+    return strncmp(path, prefix, length) == 0 &&
+           (*number = parse_number(path + length, max)) != UNSET;
+}
+
+static void user(long id, struct reply *reply) {
+    static const char *const names[] = {"Jo",  "Ada", "Ben", "Cleo", "Dev",
+                                        "Eve", "Fay", "Gus", "Hana", "Ivo"};
+    reply->type = "application/json";
+    reply->delay = API_DELAY_MS;
+    body_printf(&reply->body,
+                "{\"id\": %ld, \"name\": \"%s Example\", \"email\": \"user%ld@example.com\", "
+                "\"team_id\": %ld}\n",
+                id, names[id % 10], id, (id + TEAMS - 1) % TEAMS + 1);
+}
+
+static void team(long id, struct reply *reply) {
+    static const char *const names[TEAMS] = {"Timers", "Sockets", "Stacks"};
+    reply->type = "application/json";
+    reply->delay = API_DELAY_MS;
+    body_printf(&reply->body, "{\"id\": %ld, \"name\": \"%s\"}\n", id, names[id % TEAMS]);
+}
+
+static const char *method_name(enum evhttp_cmd_type method) {
+    switch (method) {
+    case EVHTTP_REQ_HEAD:
+        return "HEAD";
+    case EVHTTP_REQ_POST:
+        return "POST";
+    case EVHTTP_REQ_PUT:
+        return "PUT";
+    case EVHTTP_REQ_PATCH:
+        return "PATCH";
+    case EVHTTP_REQ_DELETE:
+        return "DELETE";
+    default:
+        return "GET";
+    }
+}
+
+static void echo(struct evhttp_request *request, struct reply *reply) {
+    json_t *headers = must(json_object());
+    int failed = 0;
+    for (struct evkeyval *header = evhttp_request_get_input_headers(request)->tqh_first; header;
+         header = header->next.tqe_next) {
+        char *name = must(strdup(header->key));
+        for (char *letter = name; *letter; letter++)
+            *letter = (char)tolower((unsigned char)*letter);
+        failed |= json_object_set_new(headers, name, json_string(header->value));
+        free(name);
+    }
+    struct evbuffer *input = evhttp_request_get_input_buffer(request);
+    size_t size = evbuffer_get_length(input);
+    json_t *all =
+        json_pack("{ss ss so ss%}", "method", method_name(evhttp_request_get_command(request)),
+                  "target", evhttp_request_get_uri(request), "headers", headers, "body",
+                  size ? (const char *)evbuffer_pullup(input, -1) : "", size);
+    if (all && !failed) {
+        char *text = must(json_dumps(all, 0));
+        reply->type = "application/json";
+        body_printf(&reply->body, "%s\n", text);
+        free(text);
+    } else {
+        reply_status(reply, 400);
+        body_printf(&reply->body, "Only UTF-8 can be echoed.\n");
+    }
+    json_decref(all);
+}
+
+void route(struct evhttp_request *request, const struct plan *plan, struct reply *reply) {
+    const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
+    long n;
+    reply->status = 200;
+    if (files_route(path, reply))
+        return;
+    if (numbered(path, "/bytes/", LONG_MAX, &n)) {
+        reply->type = "application/octet-stream";
+        reply->body.size = n;
+    } else if (numbered(path, "/api/users/", INT_MAX, &n)) {
+        user(n, reply);
+    } else if (numbered(path, "/api/teams/", INT_MAX, &n)) {
+        team(n, reply);
+    } else if (numbered(path, "/status/", 599, &n) && n >= 200) {
+        if (plan->to)
+            reply_redirect(reply, (int)n, "%s", plan->to);
+        else
+            reply_status(reply, (int)n);
+    } else if (numbered(path, "/redirect/", INT_MAX, &n)) {
+        if (n > 0)
+            reply_redirect(reply, 302, "/redirect/%ld", n - 1);
+        else
+            reply_status(reply, 200);
+    } else if (strcmp(path, "/redirect") == 0 && plan->to) {
+        reply_redirect(reply, 302, "%s", plan->to);
+    } else if (strcmp(path, "/echo") == 0) {
+        echo(request, reply);
+    } else if (!site_route(path, reply)) {
+        reply_status(reply, 404);
+    }
+}
