@@ -18,12 +18,12 @@ endef
 $(foreach suite,$(SUITES),$(eval $(call suite_rules,$(suite))))
 -include $(SUITES:%=tests/%/suite.mk)
 
-.PHONY: test run-tests
+.PHONY: test run-tests run-suites
 test: ## Run the test suites (SUITES=common narrows, TEST_FLAGS go to Criterion)
 	@$(NEEDS) build test
 	@$(MAKE) $(PARALLEL) run-tests
 
-run-tests: all $(SUITES:%=$(BUILD)/tests/%)
-	@status=0; for suite in $(SUITES); do \
-	    echo "$$suite"; $(BUILD)/tests/$$suite $(TEST_FLAGS) || status=1; \
-	done; exit $$status
+# run-suites builds only what the suites ask for, which is quicker while working on one.
+run-tests: all
+run-tests run-suites: $(SUITES:%=$(BUILD)/tests/%) $(SERVER)
+	@tests/run.sh $(SUITES:%=$(BUILD)/tests/%)

@@ -1,0 +1,48 @@
+#!/bin/bash
+# Runs Criterion suites side by side and adds up their results.
+#   tests/run.sh PROGRAM...
+# TEST_FLAGS go to Criterion. Tests mostly wait, so more run at once than there are cores.
+set -u
+
+at_once=${SUITES_AT_ONCE:-4}
+jobs=${TEST_JOBS:-8}
+limit=${SUITE_SECONDS:-600}
+
+scratch=$(mktemp -d) || exit
+trap 'rm -rf "$scratch"' EXIT
+export TMPDIR=$scratch
+# Criterion ignores the exit status of a test that has passed, so a leak report must abort.
+export ASAN_OPTIONS=abort_on_error=1${ASAN_OPTIONS:+:$ASAN_OPTIONS}
+export UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1${UBSAN_OPTIONS:+:$UBSAN_OPTIONS}
+
+# Prints a suite's line, after its output if it failed, and appends its counts to $scratch/counts.
+run_suite() {
+    local name=${1##*/} start=$SECONDS passed=0 failed=0 status output flags
+    read -ra flags <<<"${TEST_FLAGS:-}"
+    timeout --foreground --kill-after 5 "$limit" "$1" --jobs "$jobs" --color=never "${flags[@]}" \
+        >"$scratch/$name.log" 2>&1
+    status=$?
+    output=$(tr -d '\0' <"$scratch/$name.log")
+    if [[ $output =~ .*Passing:\ ([0-9]+)\ \|\ Failing:\ ([0-9]+) ]]; then
+        passed=${BASH_REMATCH[1]} failed=${BASH_REMATCH[2]}
+    elif ((status == 0)); then
+        status=1
+    fi
+    ((status == 124)) && output+=$'\n'"$name did not finish in $limit s"
+    [[ $output == *'crashed during its setup or teardown'* ]] && status=1
+    ((status != 0 && failed == 0)) && failed=1
+    if ((failed > 0 || ${#flags[@]} > 0)); then output+=$'\n'; else output=; fi
+    printf '%s%-4s  %-16s %4d passed, %d failed  (%d s)\n' "$output" \
+        "$( ((failed)) && echo FAIL || echo ok)" "$name" "$passed" "$failed" $((SECONDS - start))
+    echo "$passed $failed" >>"$scratch/counts"
+}
+
+: >"$scratch/counts"
+export -f run_suite
+export scratch jobs limit
+# shellcheck disable=SC2016  # the inner shell expands it
+printf '%s\0' "$@" | xargs -0 -n 1 -P "$at_once" bash -c 'run_suite "$1"' run_suite
+
+awk -v suites=$# '{ passed += $1; failed += $2 }
+    END { failed += suites - NR; printf "%d passed, %d failed\n", passed, failed
+          exit failed > 0 || passed == 0 }' "$scratch/counts"

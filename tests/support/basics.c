@@ -1,0 +1,117 @@
+#include "support.h"
+
+#include <criterion/criterion.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { PATIENCE_SECONDS = 30 };
+
+static struct chore {
+    void (*clean_up)(void *);
+    void *argument;
+    pid_t owner; /* a forked child must not tidy up for its parent */
+    struct chore *next;
+} * chores;
+
+/* Each test is a process of its own, so the end of the one is the end of the other. */
+__attribute__((destructor)) static void do_chores(void) {
+    while (chores && chores->owner == getpid()) {
+        struct chore *chore = chores;
+        chores = chore->next;
+        chore->clean_up(chore->argument);
+        free(chore);
+    }
+}
+
+void at_test_end(void (*clean_up)(void *), void *argument) {
+    struct chore *chore = malloc(sizeof *chore);
+    if (!chore)
+        abort();
+    *chore = (struct chore){clean_up, argument, getpid(), chores};
+    chores = chore;
+}
+
+void *test_alloc(size_t size) {
+    void *memory = calloc(1, size);
+    if (!memory)
+        abort();
+    at_test_end(free, memory);
+    return memory;
+}
+
+char *textf(const char *format, ...) {
+    char *text;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) < 0)
+        abort();
+    va_end(arguments);
+    at_test_end(free, text);
+    return text;
+}
+
+size_t count_occurrences(const char *text, const char *part) {
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text += strlen(part))
+        count++;
+    return count;
+}
+
+static void drop_json(void *value) {
+    json_decref(value);
+}
+
+json_t *json_lines(const char *text) {
+    json_t *values = json_array();
+    at_test_end(drop_json, values);
+    while (*text) {
+        int length = (int)strcspn(text, "\n");
+        json_error_t error;
+        json_t *value = json_loadb(text, length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &error);
+        if (!value || !text[length])
+            cr_assert_fail("expected a whole line of JSON (%s), but got: %.*s",
+                           value ? "the newline is missing" : error.text, length, text);
+        json_array_append_new(values, value);
+        text += length + 1;
+    }
+    return values;
+}
+
+double test_clock(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+void test_pause(double seconds) {
+    long nanoseconds = (long)(seconds * 1e9);
+    nanosleep(&(struct timespec){nanoseconds / 1000000000, nanoseconds % 1000000000}, NULL);
+}
+
+void keep_waiting(double start, const char *condition) {
+    double waited = test_clock() - start;
+    if (waited > PATIENCE_SECONDS)
+        cr_assert_fail("waited %d s in vain for: %s", PATIENCE_SECONDS, condition);
+    test_pause(waited < 0.1 ? 0.003 : 0.02);
+}
+
+/* SplitMix64. */
+uint64_t rng_next(struct rng *rng) {
+    uint64_t bits = rng->state += 0x9e3779b97f4a7c15;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+    return bits ^ (bits >> 31);
+}
+
+size_t rng_below(struct rng *rng, size_t bound) {
+    return rng_next(rng) % bound;
+}
+
+void rng_fill(struct rng *rng, void *bytes, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        ((unsigned char *)bytes)[i] = (unsigned char)rng_next(rng);
+}
