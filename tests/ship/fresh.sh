@@ -11,16 +11,15 @@ commands=${COMMANDS:-make test && make bench QUICK=1}
 
 # Runs in a mount and process namespace of its own, so no mount or process outlives it.
 enter() {
-    local root=$1 who=$2 proxy=$3 home=/root
-    [ "$who" = root ] || home=/home/$who
+    local root=$1 who=$2 proxy=$3 home=/root path=/usr/sbin:/usr/bin
+    [ "$who" = root ] || home=/home/$who path=/usr/bin
     mount --bind "$root" "$root" # sudo wants / to be a mount point.
     mount -t proc proc "$root/proc"
     mount --rbind /dev "$root/dev"
-    # script gives the commands a terminal, and each y answers the question about sudo.
-    printf 'y\n%.0s' {1..9} | chroot --userspec="$who:$who" "$root" env -i -C "$home" \
-        HOME="$home" PATH=/usr/bin:/bin:/usr/sbin:/sbin SHELL=/bin/sh \
-        http_proxy="$proxy" https_proxy="${https_proxy:-$proxy}" \
-        script -qec "git clone -q /await.bundle 'my course' && cd 'my course' && $commands" /dev/null
+    chroot --userspec="$who:$who" "$root" env -i -C "$home" HOME="$home" PATH="$path" \
+        ASSUME_YES=1 http_proxy="$proxy" https_proxy="${https_proxy:-$proxy}" sh -c "
+            git -c advice.detachedHead=false clone -q /await.bundle 'my course' &&
+            cd 'my course' && $commands" </dev/null
 }
 
 if [ "${1:-}" = --enter ]; then
