@@ -71,7 +71,8 @@ typedef struct {
 
 /* Calls `fire` once, no sooner than `seconds` from now; 0 or less means the next turn. Timers that
  * are due together fire in the order in which they were started. Starting a running timer moves
- * it, and stopping one that is not running is harmless. Fails with -ENOMEM, or -EINVAL for NaN. */
+ * it, and stopping one that is not running is harmless. INFINITY leaves it stopped. Fails with
+ * -ENOMEM, or -EINVAL for NaN. */
 int aw_timer_start(aw_loop *loop, aw_timer *timer, double seconds, aw_callback *fire, void *arg);
 void aw_timer_stop(aw_loop *loop, aw_timer *timer);
 
