@@ -1,0 +1,135 @@
+/* The inside of a task, and the state that the files of the task runtime share. What the API calls
+ * a task is a fiber here, to keep it apart from aw_task, which is only the caller's handle. */
+#ifndef AW_FIBER_H
+#define AW_FIBER_H
+
+#include <stdint.h>
+
+#include "aw_group.h"
+#include "context.h"
+#include "stack.h"
+
+/* Who hears of a task's end. */
+typedef struct {
+    aw_group *group;
+    aw_task *handle; /* or NULL */
+    int *result;     /* or NULL */
+    bool fatal;      /* a failure cancels the group */
+} aw_heirs;
+
+typedef struct aw_fiber {
+    aw_link link; /* in the ready queue, or among some waiters, or in no list while it runs */
+    aw_context context;
+    aw_stack stack;  /* none until its first turn */
+    aw_scope *scope; /* the innermost */
+
+    const char *waiting_for; /* NULL unless parked */
+    bool cancellable;        /* parked, in a wait that cancellation ends */
+    int wake_result;
+    void *parcel;
+
+    aw_fn *fn;
+    void *arg;
+    aw_heirs heirs;
+    aw_link sibling; /* among its group's children */
+    aw_scope root;   /* its outermost scope, which aw_cancel cancels */
+    struct aw_fiber *next_to_cancel;
+    uint64_t number;
+    const char *name;
+} aw_fiber;
+
+typedef struct {
+    aw_loop *loop;     /* NULL outside aw_run */
+    aw_fiber *current; /* NULL while the loop has its turn */
+    aw_link ready;
+    aw_group top; /* holds the first task */
+    aw_stack_pool stacks;
+    aw_link spare_fibers;
+    size_t spare_count;
+    uint64_t fibers_made;
+
+    aw_context loop_context; /* the thread's own stack, where aw_run turns the loop */
+    const void *loop_stack;  /* its bounds, known only under AddressSanitizer */
+    size_t loop_stack_size;
+
+    int switches_left; /* before the loop gets a turn, however many tasks are ready */
+    int calls_left;    /* before the running task has to yield */
+    long tick;         /* the coarse clock at the loop's last turn */
+    bool virtual_clock, debug;
+    bool interruptible; /* inside aw_until_interrupt */
+} aw_runtime;
+
+extern _Thread_local aw_runtime aw_state;
+
+/* scheduler.c */
+
+/* Runs ready tasks until none is left or the loop is due a turn. Only the loop calls it. */
+void aw_run_ready(void);
+
+/* Makes a fiber that is ready to run, with no place in the tree yet. NULL without memory. */
+aw_fiber *aw_fiber_create(aw_fn *fn, void *arg);
+
+/* aw_park for a wait that cancellation does not end. */
+void aw_park_firmly(aw_link *waiters, const char *what);
+
+/* Ends the fiber's wait with -ECANCELED, if it is in one that allows that. */
+void aw_fiber_interrupt(aw_fiber *fiber);
+
+/* scope.c */
+
+/* The running task enters and leaves a scope that lives on its stack. */
+void aw_scope_enter(aw_scope *scope, bool shielded, const char *caller);
+void aw_scope_leave(aw_scope *scope, const char *caller);
+
+/* Cancels the scope and all inside it, apart from what a shield covers. */
+void aw_scope_cancel(aw_scope *scope);
+
+/* Walks the tree of tasks, parents first: NULL gives the first, and the last gives NULL. */
+aw_fiber *aw_next_in_tree(aw_fiber *fiber, int *depth);
+
+/* group.c */
+
+/* aw_group_open without entering the scope. */
+void aw_group_init(aw_group *group);
+
+/* Adds a task to heirs.group. If it cannot, the heirs hear -ENOMEM, which it also returns. */
+int aw_group_add(aw_heirs heirs, aw_fn *fn, void *arg);
+
+/* Takes an ended fiber out of the tree and tells its heirs. */
+void aw_group_bury(aw_fiber *fiber, int result);
+
+/* socket.c */
+
+/* Frees what was kept about descriptors, at the end of aw_run. */
+void aw_sockets_forget(void);
+
+/* report.c */
+
+/* Prints "libawait: ", the running task and the message, and aborts. */
+_Noreturn void aw_misuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void aw_misplaced(const char *caller);
+
+/* Writes "task 3 (its name)" into `text` and returns it. */
+enum { AW_LABEL_SIZE = 128 };
+const char *aw_fiber_label(const aw_fiber *fiber, char text[AW_LABEL_SIZE]);
+
+/* The running fiber, for a function that only a task may call. */
+static inline aw_fiber *aw_self(const char *caller) {
+    if (!aw_state.current)
+        aw_misplaced(caller);
+    return aw_state.current;
+}
+
+/* aw_checkpoint, naming the function that the user called. */
+int aw_checkpoint_in(const char *caller);
+
+/* debug.c */
+
+/* Around an aw_run with debugging on. aw_debug_start returns 0 or a negative errno. */
+int aw_debug_start(void);
+void aw_debug_stop(void);
+
+/* Called as a task's turn ends, or with NULL as the loop's does. */
+void aw_debug_turn_ends(const aw_fiber *fiber);
+
+#endif

@@ -1,0 +1,71 @@
+/* What libawait tells a person: the names of tasks, the listing, and misuse. */
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+
+#include "fiber.h"
+#include "symbol.h"
+
+enum { DEEPEST_INDENT = 20 };
+
+void aw_set_name(const char *name) {
+    aw_self(__func__)->name = name;
+}
+
+const char *aw_fiber_label(const aw_fiber *fiber, char text[AW_LABEL_SIZE]) {
+    /* A listing of many tasks asks for the same few functions over and over. */
+    static _Thread_local aw_fn *known;
+    static _Thread_local char known_name[96];
+    if (!fiber->name && fiber->fn != known) {
+        known = fiber->fn;
+        aw_symbol_name((const void *)known, known_name, sizeof known_name);
+    }
+    snprintf(text, AW_LABEL_SIZE, "task %" PRIu64 " (%.95s)", fiber->number,
+             fiber->name ? fiber->name : known_name);
+    /* A name may be a URL that a server chose, and is about to reach a terminal. */
+    for (char *letter = text; *letter; letter++)
+        if (!isascii(*letter) || iscntrl((unsigned char)*letter))
+            *letter = '?';
+    return text;
+}
+
+static const char *state_of(const aw_fiber *fiber) {
+    if (fiber->waiting_for)
+        return "waits for ";
+    if (fiber == aw_state.current)
+        return "is running";
+    return fiber->stack.bottom ? "is ready to run" : "has not started";
+}
+
+void aw_print_tasks(FILE *stream) {
+    if (!aw_state.loop)
+        return;
+    int depth = 0;
+    for (aw_fiber *fiber = NULL; (fiber = aw_next_in_tree(fiber, &depth));) {
+        char label[AW_LABEL_SIZE];
+        fprintf(stream, "%*s%s %s%s%s\n", 2 * (depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT), "",
+                aw_fiber_label(fiber, label), state_of(fiber),
+                fiber->waiting_for ? fiber->waiting_for : "",
+                fiber->scope->cancelled ? " (cancelled)" : "");
+    }
+}
+
+void aw_misuse(const char *format, ...) {
+    char label[AW_LABEL_SIZE], message[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "libawait: %s %s\n",
+            aw_state.current ? aw_fiber_label(aw_state.current, label) : "the program", message);
+    abort();
+}
+
+void aw_misplaced(const char *caller) {
+    if (aw_state.loop)
+        aw_misuse("called %s from a callback of the loop; only a task may wait", caller);
+    aw_misuse("called %s outside aw_run; call it from the function that you give to aw_run, and "
+              "from the same thread",
+              caller);
+}

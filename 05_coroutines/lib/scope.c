@@ -1,0 +1,82 @@
+/* Scopes, and how cancellation spreads through them.
+ *
+ * The scopes of one task form a chain, from its root to the innermost. A group's scope also has
+ * children, each a task with a chain of its own. Cancelling marks everything below at once, so a
+ * waiting call has only one flag to look at: that of its task's innermost scope. */
+#include "fiber.h"
+
+void aw_scope_enter(aw_scope *scope, bool shielded, const char *caller) {
+    aw_fiber *self = aw_self(caller);
+    if (scope == self->scope)
+        aw_misuse("called %s on a group that is open already", caller);
+    *scope = (aw_scope){.outer = self->scope,
+                        .owner = self,
+                        .cancelled = self->scope->cancelled && !shielded,
+                        .shielded = shielded};
+    aw_list_init(&scope->children);
+    self->scope->inner = scope;
+    self->scope = scope;
+}
+
+void aw_scope_leave(aw_scope *scope, const char *caller) {
+    aw_fiber *self = aw_state.current;
+    if (self->scope != scope)
+        aw_misuse("reached the end of %s with a group inside it still open", caller);
+    self->scope = scope->outer;
+    self->scope->inner = NULL;
+}
+
+/* Marks one task's chain from `scope` inwards, and adds the children on the way to *todo. */
+static void cancel_chain(aw_scope *scope, aw_fiber **todo) {
+    for (; !scope->cancelled; scope = scope->inner) {
+        scope->cancelled = true;
+        for (aw_link *link = scope->children.previous; link != &scope->children;
+             link = link->previous) {
+            aw_fiber *child = aw_container(link, aw_fiber, sibling);
+            child->next_to_cancel = *todo;
+            *todo = child;
+        }
+        if (!scope->inner)
+            aw_fiber_interrupt(scope->owner);
+        if (!scope->inner || scope->inner->shielded)
+            break;
+    }
+}
+
+/* A list in place of recursion: the tree may be deeper than a task's stack. */
+void aw_scope_cancel(aw_scope *scope) {
+    aw_fiber *todo = NULL;
+    cancel_chain(scope, &todo);
+    while (todo) {
+        aw_fiber *fiber = todo;
+        todo = fiber->next_to_cancel;
+        cancel_chain(&fiber->root, &todo);
+    }
+}
+
+/* The first child of `scope`, or of a scope further in. */
+static aw_fiber *first_child(const aw_scope *scope) {
+    while (scope && aw_list_empty(&scope->children))
+        scope = scope->inner;
+    return scope ? aw_container(scope->children.next, aw_fiber, sibling) : NULL;
+}
+
+aw_fiber *aw_next_in_tree(aw_fiber *fiber, int *depth) {
+    if (!fiber)
+        return first_child(&aw_state.top.scope);
+    aw_fiber *next = first_child(&fiber->root);
+    if (next) {
+        ++*depth;
+        return next;
+    }
+    while (fiber) {
+        const aw_scope *home = &fiber->heirs.group->scope;
+        if (fiber->sibling.next != &home->children)
+            return aw_container(fiber->sibling.next, aw_fiber, sibling);
+        if ((next = first_child(home->inner)))
+            return next;
+        fiber = home->owner;
+        --*depth;
+    }
+    return NULL;
+}
