@@ -45,6 +45,7 @@ def environment() -> dict[str, str]:
 
 def as_seen(text: str) -> list[str]:
     """What is left on the screen, once colours are dropped and progress lines overwritten."""
+    text = re.sub(r"make: (Entering|Leaving) directory .*\n", "", text)  # Only some versions do.
     text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text).replace(f"{Path.cwd()}/", "")
     lines = [line.rstrip("\r").rpartition("\r")[2].rstrip() for line in text.split("\n")]
     while lines and not lines[-1]:
