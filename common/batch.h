@@ -9,7 +9,6 @@
 #ifndef BATCH_H
 #define BATCH_H
 
-#include <stdatomic.h>
 #include <stdio.h>
 
 #include "clock.h"
@@ -29,7 +28,7 @@ struct batch {
     int output; /* the folder of --output, or -1 */
     FILE *trace;
     double (*marks)[MARK_COUNT]; /* a row for each job, if there is a trace */
-    atomic_int print_error;
+    int print_error;
 };
 
 /* Reads the command line and the URLs, looks up the hosts, raises the descriptor limit, ignores

@@ -25,4 +25,9 @@ void easy_remove(CURLM *multi, CURL *easy);
  * indexed like the jobs. */
 void easy_collect(CURLM *multi, CURL **handles);
 
+/* Calls fetch_all with a new multi handle and an empty place for each job's easy handle, frees
+ * whatever is left of them afterwards, and returns its result or -ENOMEM. */
+int easy_with_multi(struct batch *batch,
+                    int (*fetch_all)(struct batch *batch, CURLM *multi, CURL **handles));
+
 #endif

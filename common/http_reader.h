@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The most that status lines, headers and trailers may take together, and any one chunk line. */
+/* The most that status lines, headers and trailers may take together. */
 enum { HTTP_HEAD_LIMIT = 300 * 1024 };
 
 /* Takes a piece of the body, its framing removed. A negative errno stops the reader. */
@@ -37,7 +37,7 @@ struct http_reader {
     http_body_fn *on_body;
     void *arg;
     int error;
-    bool interim, sized, chunked, closing;
+    bool interim, sized, chunked, closing, told_to_close;
     uint64_t remaining; /* of the body or the chunk */
     size_t head_size;
     char *line; /* the start of a line whose end has not come */

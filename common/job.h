@@ -14,6 +14,8 @@
 #include "origin.h"
 #include "trace.h"
 
+#define USER_AGENT "await-in-c/" AWAIT_VERSION
+
 enum job_state { JOB_QUEUED, JOB_RUNNING, JOB_ABANDONED, JOB_FINISHED, JOB_REPORTED };
 
 struct job {
@@ -73,6 +75,9 @@ int job_body(struct job *job, const char *data, size_t size);
 int job_fail(struct job *job, int error, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* job_fail for a URL that makes no sense, with its line if it came from a list. */
+int job_reject(struct job *job, const char *problem);
+
 /* Ends a job, started or not, and settles its result. `error` is 0 if a whole reply came, whatever
  * its status. -ECANCELED and -EINTR abandon the job, which leaves its fate to batch_close. */
 void job_finish(struct job *job, int error);
@@ -91,7 +96,7 @@ struct job_result {
     bool ok;
     uint64_t bytes;
     double seconds, marks[MARK_COUNT];
-    char error[512];
+    char error[2048];
 };
 
 void job_export(const struct job *job, struct job_result *result);

@@ -6,6 +6,7 @@
 #include <netinet/in.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/socket.h>
 
 union address {
@@ -43,7 +44,7 @@ struct origins {
     size_t count;
 
     /* Private. */
-    struct entry *by_spelling, *by_base, *by_host, *latest;
+    struct entry *by_spelling, *by_base, *by_host;
 };
 
 /* Finds or adds the origin of a URL; one without a scheme is taken as http. Returns 0, -ENOMEM, or

@@ -1,0 +1,180 @@
+#include "easy.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "batch.h"
+
+enum { MOST_REDIRECTS = 10 };
+
+/* A handle's private pointer, for as long as it has a job. */
+struct transfer {
+    struct job *job;
+    bool in_headers;
+    char error[CURL_ERROR_SIZE];
+};
+
+static struct transfer *transfer_of(CURL *easy) {
+    char *transfer = NULL;
+    curl_easy_getinfo(easy, CURLINFO_PRIVATE, &transfer);
+    return (struct transfer *)transfer;
+}
+
+static void free_transfer(CURL *easy) {
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, NULL);
+    free(transfer_of(easy));
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, NULL);
+}
+
+static size_t on_body(char *data, size_t one, size_t size, void *job) {
+    return job_body(job, data, one * size) ? 0 : size;
+}
+
+/* libcurl takes a connection that closes among the headers for a whole reply with no body. */
+static size_t on_header(char *line, size_t one, size_t size, void *arg) {
+    struct transfer *transfer = arg;
+    if (size > 5 && memcmp(line, "HTTP/", 5) == 0)
+        transfer->in_headers = true;
+    else if (size > 0 && (line[0] == '\r' || line[0] == '\n'))
+        transfer->in_headers = false;
+    return one * size;
+}
+
+static void allow_only_http(CURL *easy) {
+#if CURL_AT_LEAST_VERSION(7, 85, 0)
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+#else
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
+#endif
+}
+
+/* Given a folder of certificates as well as a bundle, libcurl loads them for each connection. */
+static void choose_certificates(CURL *easy, const char *bundle) {
+    if (bundle)
+        curl_easy_setopt(easy, CURLOPT_CAINFO, bundle);
+    if (bundle || curl_version_info(CURLVERSION_NOW)->cainfo)
+        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+}
+
+int easy_start(CURL *easy, struct job *job) {
+    int error = job_start(job);
+    if (error)
+        return error;
+    struct transfer *transfer = easy ? calloc(1, sizeof *transfer) : NULL;
+    if (!transfer)
+        return -ENOMEM;
+    transfer->job = job;
+    const struct options *options = &job->batch->options;
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, transfer);
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->error);
+    curl_easy_setopt(easy, CURLOPT_URL, job->request);
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, USER_AGENT);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, job);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)clock_milliseconds(options->timeout));
+    curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(easy, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    /* A proxy's loopback is not ours. NULL leaves the choice to the environment. */
+    curl_easy_setopt(easy, CURLOPT_PROXY, job->origin->host->loopback ? "" : NULL);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+    curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L); /* never wait for a look-up that is stuck */
+#endif
+    allow_only_http(easy);
+    choose_certificates(easy, options->cacert);
+    return 0;
+}
+
+static curl_off_t microseconds_to(CURL *easy, CURLINFO moment) {
+    curl_off_t microseconds = 0;
+    curl_easy_getinfo(easy, moment, &microseconds);
+    return microseconds;
+}
+
+static void copy_marks(CURL *easy, struct job *job) {
+    double now = clock_now();
+    double began = now - (double)microseconds_to(easy, CURLINFO_TOTAL_TIME_T) / 1e6;
+    curl_off_t connected = microseconds_to(easy, CURLINFO_CONNECT_TIME_T);
+    curl_off_t sent = microseconds_to(easy, CURLINFO_PRETRANSFER_TIME_T);
+    curl_off_t answered = microseconds_to(easy, CURLINFO_STARTTRANSFER_TIME_T);
+    if (connected > 0 || job->status) /* a reused connection took no time */
+        job_mark_at(job, MARK_CONNECTED, began + (double)connected / 1e6);
+    if ((connected > 0 || job->status) && sent > 0)
+        job_mark_at(job, MARK_SENT, began + (double)sent / 1e6);
+    if (job->status)
+        job_mark_at(job, MARK_ANSWERED, began + (double)answered / 1e6);
+}
+
+static int outcome(CURL *easy, const struct transfer *transfer, CURLcode code) {
+    struct job *job = transfer->job;
+    long cause = 0;
+    curl_easy_getinfo(easy, CURLINFO_OS_ERRNO, &cause);
+    if (code == CURLE_OK)
+        return transfer->in_headers ? job_fail(job, -EPROTO, "the reply was cut short") : 0;
+    if (code == CURLE_ABORTED_BY_CALLBACK)
+        return -EINTR;
+    if (code == CURLE_OPERATION_TIMEDOUT)
+        return -ETIMEDOUT;
+    if (code == CURLE_COULDNT_CONNECT && cause) /* libcurl's own text leaves out why */
+        return job_fail(job, -EIO, "%s", strerror((int)cause));
+    return job_fail(job, -EIO, "%s", *transfer->error ? transfer->error : curl_easy_strerror(code));
+}
+
+void easy_done(CURL *easy, CURLcode code) {
+    struct transfer *transfer = transfer_of(easy);
+    struct job *job = transfer->job;
+    long status = 0;
+    curl_easy_getinfo(easy, CURLINFO_RESPONSE_CODE, &status);
+    job->status = status < 200 ? 0 : (int)status;
+    if (job->batch->trace)
+        copy_marks(easy, job);
+    job_done(job, outcome(easy, transfer, code));
+    free_transfer(easy);
+}
+
+CURL *easy_add(CURLM *multi, struct job *job) {
+    CURL *easy = curl_easy_init();
+    int error = easy_start(easy, job);
+    CURLMcode code = error ? CURLM_OK : curl_multi_add_handle(multi, easy);
+    if (code)
+        error = job_fail(job, -EIO, "%s", curl_multi_strerror(code));
+    if (!error)
+        return easy;
+    job_done(job, error);
+    easy_remove(multi, easy);
+    return NULL;
+}
+
+void easy_remove(CURLM *multi, CURL *easy) {
+    if (!easy)
+        return;
+    curl_multi_remove_handle(multi, easy);
+    free_transfer(easy);
+    curl_easy_cleanup(easy);
+}
+
+void easy_collect(CURLM *multi, CURL **handles) {
+    CURLMsg *message;
+    int queued;
+    while ((message = curl_multi_info_read(multi, &queued))) {
+        CURL *easy = message->easy_handle;
+        handles[transfer_of(easy)->job->index] = NULL;
+        easy_done(easy, message->data.result);
+        easy_remove(multi, easy);
+    }
+}
+
+int easy_with_multi(struct batch *batch,
+                    int (*fetch_all)(struct batch *batch, CURLM *multi, CURL **handles)) {
+    CURLM *multi = curl_multi_init();
+    CURL **handles = calloc(batch->count, sizeof *handles);
+    int error = multi && handles ? fetch_all(batch, multi, handles) : -ENOMEM;
+    for (size_t i = 0; handles && i < batch->count; i++)
+        easy_remove(multi, handles[i]);
+    free(handles);
+    curl_multi_cleanup(multi);
+    return error;
+}

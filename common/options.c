@@ -1,0 +1,124 @@
+#include "options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "text.h"
+
+enum { DEFAULT_CONCURRENCY = 5, MOST_CONCURRENCY = 1000000 };
+enum { DEFAULT_TIMEOUT = 10, MOST_TIMEOUT = 1000000 };
+
+/* The options that have no letter. */
+enum { TIMEOUT = 256, JSON, QUIET, OUTPUT, TRACE, CACERT };
+
+static const struct option long_options[] = {
+    {"timeout", required_argument, NULL, TIMEOUT},
+    {"json", no_argument, NULL, JSON},
+    {"quiet", no_argument, NULL, QUIET},
+    {"output", required_argument, NULL, OUTPUT},
+    {"trace", required_argument, NULL, TRACE},
+    {"cacert", required_argument, NULL, CACERT},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+void refuse(const char *format, ...) {
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    char *printable = text_printable(message);
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, printable ? printable : format);
+    _exit(EXIT_USAGE); /* nothing else is buffered, and nothing has been freed */
+}
+
+static _Noreturn void help(unsigned traits) {
+    printf("Usage: %s [OPTION...] [URL...]\n"
+           "Fetches each URL and prints its result. Given none, it fetches ten users from\n"
+           "$PRACTICE_URL, which `build/practice-server -- COMMAND` sets.\n\n"
+           "  -i FILE            also read URLs from FILE, one a line; - is standard input\n",
+           program_invocation_short_name);
+    if (traits & BOUNDED)
+        printf("  -c N               at most N URLs in flight (default %d)\n", DEFAULT_CONCURRENCY);
+    printf("  --timeout SECONDS  for one URL, from its start to its last byte (default %d)\n"
+           "  --json             print each result as a line of JSON\n"
+           "  --quiet            print only the summary\n"
+           "  --output DIR       save each good body as DIR/<index>\n"
+           "  --trace FILE       write when each URL reached each step, as CSV\n",
+           DEFAULT_TIMEOUT);
+    if (traits & USES_CURL)
+        puts("  --cacert FILE      trust these certificates in place of the system's");
+    puts("\nExit status: 0 all ok, 1 some failed, 2 bad usage, 130 interrupted.");
+    exit(EXIT_SUCCESS);
+}
+
+static void set_concurrency(struct options *options, const char *text) {
+    if (!(options->traits & BOUNDED))
+        refuse("-c does not apply here: only fetch_threads, fetch_processes and stage 06 take it");
+    if (text_to_count(text, 1, MOST_CONCURRENCY, &options->concurrency))
+        refuse("-c takes a whole number from 1 to %d, not '%s'", MOST_CONCURRENCY, text);
+}
+
+static void set_cacert(struct options *options, const char *path) {
+    if (!(options->traits & USES_CURL))
+        refuse("--cacert does not apply here: only fetch_curl speaks HTTPS");
+    if (access(path, R_OK) < 0)
+        refuse("cannot read --cacert %s: %s", path, strerror(errno));
+    options->cacert = path;
+}
+
+static void set_option(struct options *options, int option, const char *word) {
+    switch (option) {
+    case 'i':
+        if (options->list)
+            refuse("-i takes one list; join several with cat and use -i -");
+        options->list = optarg;
+        break;
+    case 'c':
+        set_concurrency(options, optarg);
+        break;
+    case TIMEOUT:
+        if (text_to_number(optarg, 0.001, MOST_TIMEOUT, &options->timeout))
+            refuse("--timeout takes seconds from 0.001 to %d, not '%s'", MOST_TIMEOUT, optarg);
+        break;
+    case JSON:
+        options->json = true;
+        break;
+    case QUIET:
+        options->quiet = true;
+        break;
+    case OUTPUT:
+        options->output = optarg;
+        break;
+    case TRACE:
+        options->trace = optarg;
+        break;
+    case CACERT:
+        set_cacert(options, optarg);
+        break;
+    case 'h':
+        help(options->traits);
+    case ':':
+        refuse("%s needs a value; see --help", word);
+    default:
+        if (optopt > 0 && optopt < TIMEOUT)
+            refuse("unknown option -%c; see --help", optopt);
+        refuse("unknown option %s; see --help", word);
+    }
+}
+
+void options_parse(struct options *options, int argc, char **argv, unsigned traits) {
+    *options = (struct options){
+        .traits = traits, .concurrency = DEFAULT_CONCURRENCY, .timeout = DEFAULT_TIMEOUT};
+    int option;
+    while ((option = getopt_long(argc, argv, ":i:c:h", long_options, NULL)) != -1)
+        set_option(options, option, argv[optind - 1]);
+    options->urls = argv + optind;
+    options->url_count = (size_t)(argc - optind);
+}
