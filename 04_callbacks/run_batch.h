@@ -1,0 +1,12 @@
+/* The beginning and the end of this stage's socket programs. */
+#ifndef RUN_BATCH_H
+#define RUN_BATCH_H
+
+#include "aw_loop.h"
+#include "batch.h"
+
+/* Opens the batch and puts in *loop a loop that Ctrl-C stops. Calls `fetch_all`, which returns 0 or
+ * a negative errno, then closes both and returns the exit status. */
+int run_batch(int argc, char **argv, aw_loop **loop, int (*fetch_all)(struct batch *batch));
+
+#endif
