@@ -24,3 +24,7 @@ const char *name_of(const json_t *json) {
             return "?";
     return name ? name : "?";
 }
+
+int team_of(const json_t *user) {
+    return (int)json_integer_value(json_object_get(user, "team_id"));
+}

@@ -11,4 +11,7 @@ const char *practice_url(void);
 /* The "name" of a user or a team, valid as long as `json`; "?" unless it is safe for a terminal. */
 const char *name_of(const json_t *json);
 
+/* The id of a user's team. */
+int team_of(const json_t *user);
+
 #endif
