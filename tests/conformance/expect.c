@@ -1,0 +1,102 @@
+#include "conformance.h"
+
+void expect_status(int status, const char *why) {
+    EXPECT(process->status == status, "exit status %d, not %d: %s", status, process->status, why);
+}
+
+static void read_result(json_t *line, size_t place, struct result *all, size_t count) {
+    json_int_t index, status, bytes;
+    int ok;
+    json_t *error;
+    json_error_t problem;
+    struct result result = {.place = place};
+    int wrong = json_unpack_ex(line, &problem, 0, "{sI ss sb sI sI sF so}", "index", &index, "url",
+                               &result.url, "ok", &ok, "status", &status, "bytes", &bytes,
+                               "seconds", &result.seconds, "error", &error);
+    EXPECT(!wrong, "the fields index, url, ok, status, bytes, seconds and error (%s)",
+           problem.text);
+    EXPECT(index >= 0 && (size_t)index < count, "indexes from 0 to %zu, not %lld", count - 1,
+           index);
+    EXPECT(!all[index].url, "one result for each URL, but index %lld has two", index);
+    EXPECT(ok ? json_is_null(error) : json_string_length(error) > 0,
+           "\"error\" to be null when ok and a text otherwise, at index %lld", index);
+    EXPECT(!ok || status / 100 == 2, "only a 2xx to be ok, at index %lld", index);
+    EXPECT(result.seconds >= 0, "\"seconds\" never to be negative, at index %lld", index);
+    result.ok = ok;
+    result.status = status;
+    result.bytes = bytes;
+    result.error = ok ? "" : json_string_value(error);
+    all[index] = result;
+}
+
+size_t count_ok(const struct result *result, size_t count) {
+    size_t good = 0;
+    for (size_t i = 0; i < count; i++)
+        good += result[i].ok;
+    return good;
+}
+
+const struct result *results(size_t count) {
+    size_t lines = count_occurrences(process->out, "\n");
+    EXPECT(lines == count, "%zu lines of JSON, one for each URL, not %zu (exit status %d)", count,
+           lines, process->status);
+    EXPECT(count == 0 || process->out[0] == '{', "only JSON on stdout, as --json was given");
+    json_t *values = json_lines(process->out);
+    struct result *all = test_alloc((count + 1) * sizeof *all);
+    for (size_t i = 0; i < count; i++)
+        read_result(json_array_get(values, i), i, all, count);
+    if (count_ok(all, count) == count)
+        expect_status(0, "every URL was ok");
+    else
+        expect_status(1, "some URL failed");
+    return all;
+}
+
+void expect_ok(const struct result *result, long bytes) {
+    EXPECT(result->ok, "%.200s to be ok, but it failed: %s", result->url, result->error);
+    EXPECT(bytes < 0 || result->bytes == bytes, "%ld bytes of body from %.200s, not %ld", bytes,
+           result->url, result->bytes);
+}
+
+const struct result *expect_all_ok(size_t count) {
+    const struct result *all = results(count);
+    for (size_t i = 0; i < count; i++)
+        expect_ok(&all[i], -1);
+    return all;
+}
+
+void expect_failed(const struct result *result, const char *why, const char *const *words) {
+    EXPECT(!result->ok, "%.200s to fail: %s", result->url, why);
+    for (const char *const *word = words; word && !strcasestr(result->error, *word); word++)
+        EXPECT(word[1],
+               "the error of %.200s to name the cause (%s), with words like \"%s\", not: %s",
+               result->url, why, words[0], result->error);
+}
+
+void expect_refusal(const char *const *arguments, const char *word) {
+    run_with((struct launch){.argv = arguments});
+    expect_status(2, "this is bad usage or unusable input");
+    EXPECT(strstr(process->err, word), "a message on stderr that mentions \"%s\"", word);
+    EXPECT(process->out_size == 0, "nothing on stdout, which is for results");
+    EXPECT(practice_stats(server).requests == 0, "no request from a run that is refused");
+}
+
+void expect_bodies(const char *query, const long *sizes, size_t count) {
+    const char *folder = temp_folder(), *list = "";
+    for (size_t i = 0; i < count; i++)
+        list = textf("%s%s/bytes/%ld?%s\n", list, server.url, sizes[i], query);
+    run_with(
+        (struct launch){.argv = ARGS("--json", "--timeout", "100", "--output", folder, "-i", "-"),
+                        .input = list,
+                        .seconds = 100});
+    const struct result *result = results(count);
+    for (size_t i = 0; i < count; i++) {
+        expect_ok(&result[i], sizes[i]);
+        size_t size;
+        const char *body = file_read(textf("%s/%zu", folder, i), &size);
+        EXPECT(body, "--output to save the body of %s as DIR/%zu", result[i].url, i);
+        EXPECT(size == (size_t)sizes[i] && is_pattern(body, size),
+               "DIR/%zu to be the %ld bytes of %s, where byte i is i %% 251; its %zu bytes differ",
+               i, sizes[i], result[i].url, size);
+    }
+}

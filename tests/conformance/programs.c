@@ -1,0 +1,85 @@
+/* Which programs are tested: the course's, or the one that CONFORM_PROGRAM names. */
+#include <err.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "conformance.h"
+
+TestSuite(conformance, .timeout = 120);
+
+static const struct program course[MAX_PROGRAMS] = {
+    {"01_blocking/fetch", ONE_BY_ONE},
+    {"01_blocking/fetch_curl", ONE_BY_ONE | HTTPS},
+    {"01_blocking/fetch_threads", LIMIT},
+    {"01_blocking/fetch_processes", LIMIT},
+    {"02_nonblocking/fetch", ALL_AT_ONCE},
+    {"02_nonblocking/fetch_curl", ALL_AT_ONCE | HTTPS},
+    {"03_select_loop/fetch", ALL_AT_ONCE | SELECT},
+    {"03_select_loop/fetch_curl", ALL_AT_ONCE | SELECT | HTTPS},
+    {"03_select_loop/fetch_epoll", ALL_AT_ONCE},
+    {"04_callbacks/fetch", ALL_AT_ONCE},
+    {"04_callbacks/fetch_curl", ALL_AT_ONCE | HTTPS},
+    {"04_callbacks/fetch_futures", ALL_AT_ONCE},
+    {"05_coroutines/fetch", ALL_AT_ONCE},
+    {"05_coroutines/fetch_curl", ALL_AT_ONCE | HTTPS},
+    {"05_coroutines/fetch_generators", ALL_AT_ONCE},
+    {"05_coroutines/fetch_gather", ALL_AT_ONCE | IN_ORDER},
+    {"06_semaphore/fetch", LIMIT | KEEP_ALIVE},
+    {"06_semaphore/fetch_curl", LIMIT | KEEP_ALIVE | HTTPS},
+};
+
+struct program program;
+struct test_server server;
+
+static unsigned parse_traits(const char *text) {
+    static const char *const names[] = {"https",      "limit",  "keep-alive", "all-at-once",
+                                        "one-by-one", "select", "in-order",   NULL};
+    unsigned traits = 0;
+    while (*(text += strspn(text, " ,"))) {
+        size_t length = strcspn(text, " ,"), bit = 0;
+        while (names[bit] &&
+               (strlen(names[bit]) != length || strncmp(text, names[bit], length) != 0))
+            bit++;
+        if (!names[bit])
+            errx(2, "\"%.*s\" is no trait: see docs/conformance.md", (int)length, text);
+        traits |= 1U << bit;
+        text += length;
+    }
+    return traits;
+}
+
+/* A program of the course is known by the end of its path, and needs no traits given. */
+static unsigned traits_of(const char *path) {
+    const char *given = getenv("CONFORM_TRAITS");
+    if (given && *given)
+        return parse_traits(given);
+    for (int i = 0; i < MAX_PROGRAMS; i++) {
+        const char *match = strstr(path, course[i].path);
+        if (match && strcmp(match, course[i].path) == 0)
+            return course[i].traits;
+    }
+    return ANY;
+}
+
+size_t choose_programs(int *chosen, unsigned with, unsigned without) {
+    const char *own = getenv("CONFORM_PROGRAM");
+    size_t count = 0;
+    for (int i = 0; i < (own ? 1 : MAX_PROGRAMS); i++) {
+        unsigned traits = own ? traits_of(own) : course[i].traits;
+        if ((traits & with) == with && !(traits & without))
+            chosen[count++] = i;
+    }
+    return count;
+}
+
+void begin_case(int number) {
+    const char *own = getenv("CONFORM_PROGRAM");
+    if (own)
+        program =
+            (struct program){textf("%s%s", strchr(own, '/') ? "" : "./", own), traits_of(own)};
+    else
+        program =
+            (struct program){textf(BUILD_DIR "/%s", course[number].path), course[number].traits};
+    cr_assert(access(program.path, X_OK) == 0, "%s is missing", program.path);
+    server = practice_start(NULL);
+}
