@@ -1,0 +1,17 @@
+# awfetch. The files of this folder are its tasks; those of parts/ never wait.
+
+AWFETCH := $(BUILD)/awfetch
+AWFETCH_PARTS := $(BUILD)/obj/06_semaphore/awfetch/parts.a
+AWFETCH_INCLUDES := -I06_semaphore/awfetch/parts $(call package_flags,libxml-2.0)
+AWFETCH_LIBS := $(call package_libs,libxml-2.0)
+
+$(BUILD)/obj/06_semaphore/awfetch/%.o: INCLUDES = -Icommon $(LIB_INCLUDES) $(AWFETCH_INCLUDES)
+$(AWFETCH_PARTS): $(call objects,$(wildcard 06_semaphore/awfetch/parts/*.c))
+
+$(AWFETCH): LIBS += $(AWFETCH_LIBS)
+$(AWFETCH): $(call objects,$(wildcard 06_semaphore/awfetch/*.c)) $(AWFETCH_PARTS) $(LIBCOMMON) \
+    $(LIBAWAIT)
+	$(call show,LD)
+	$(Q)$(LINK)
+
+all 06_semaphore: $(AWFETCH)

@@ -1,0 +1,174 @@
+#include "settings.h"
+
+#include <ctype.h>
+#include <curl/curl.h>
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "bytes.h"
+#include "options.h"
+#include "text.h"
+
+static const char help[] =
+    "Usage: awfetch [options] [URL...]\n"
+    "Fetches many URLs at once, politely, and gives one result for each.\n"
+    "\n"
+    "  -i FILE             read URLs from FILE, one a line; - is standard input\n"
+    "  -c N                requests in flight in all (100)\n"
+    "  --per-host N        requests in flight to one host (6)\n"
+    "  --delay SECONDS     least time between starts on one host (0)\n"
+    "  --timeout SECONDS   for each attempt (30)\n"
+    "  --retries N         further attempts after a failure that may pass (3)\n"
+    "  --max-size BYTES    largest body, such as 500k or 2G (100M)\n"
+    "  -H 'Name: value'    send this header; it does not follow a redirect to another origin\n"
+    "  --cacert FILE       trust these authorities in place of the system's\n"
+    "\n"
+    "  --output DIR        save each good body under DIR\n"
+    "  --results FILE      write the results to a new FILE, as JSON Lines\n"
+    "  --resume            fetch only what has no good record in that FILE\n"
+    "  --json              print JSON Lines even on a terminal\n"
+    "  --quiet             print only the summary\n"
+    "  --trace FILE        record when each URL reached each step, as CSV\n"
+    "\n"
+    "  --crawl             follow links within each URL's origin and directory\n"
+    "  --max-depth N       links to follow from the start (100)\n"
+    "  --max-pages N       pages to fetch in a crawl (100000)\n"
+    "\n"
+    "  --help, --version\n"
+    "\n"
+    "Examples:\n"
+    "  awfetch -i urls.txt > results.jsonl\n"
+    "  awfetch -i urls.txt --output bodies --results results.jsonl --resume\n"
+    "  awfetch --crawl https://example.org/docs/ --output pages\n"
+    "\n"
+    "Exit status: 0 all ok, 1 some failed, 2 bad usage or list, 130 after Ctrl-C.\n";
+
+static const struct option names[] = {
+    {"input", required_argument, NULL, 'i'},
+    {"concurrency", required_argument, NULL, 'c'},
+    {"header", required_argument, NULL, 'H'},
+    {"per-host", required_argument, NULL, 'p'},
+    {"delay", required_argument, NULL, 'd'},
+    {"timeout", required_argument, NULL, 't'},
+    {"retries", required_argument, NULL, 'r'},
+    {"max-size", required_argument, NULL, 's'},
+    {"cacert", required_argument, NULL, 'a'},
+    {"output", required_argument, NULL, 'o'},
+    {"results", required_argument, NULL, 'R'},
+    {"resume", no_argument, NULL, 'u'},
+    {"json", no_argument, NULL, 'j'},
+    {"quiet", no_argument, NULL, 'q'},
+    {"trace", required_argument, NULL, 'T'},
+    {"crawl", no_argument, NULL, 'w'},
+    {"max-depth", required_argument, NULL, 'D'},
+    {"max-pages", required_argument, NULL, 'P'},
+    {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},
+    {0},
+};
+
+static size_t count(const char *option, size_t least, size_t most) {
+    size_t value;
+    if (text_to_count(optarg, least, most, &value))
+        refuse("%s takes a whole number from %zu to %zu, not '%s'", option, least, most, optarg);
+    return value;
+}
+
+static double seconds(const char *option, double least) {
+    double value;
+    if (text_to_number(optarg, least, 86400, &value))
+        refuse("%s takes seconds from %g to 86400, not '%s'", option, least, optarg);
+    return value;
+}
+
+static size_t size(void) {
+    char *unit;
+    double value = strtod(optarg, &unit);
+    const char *prefixes = "kmg", *prefix = *unit ? strchr(prefixes, tolower(*unit)) : NULL;
+    for (const char *step = prefixes; prefix && step <= prefix; step++)
+        value *= 1000;
+    unit += prefix != NULL;
+    if ((*unit && strcasecmp(unit, "b") != 0) || !(value >= 1 && value <= 1e15))
+        refuse("--max-size takes a number of bytes, such as 4096, 500k or 2G, not '%s'", optarg);
+    return value;
+}
+
+/* A header may hold a secret, so the message does not repeat it. */
+static const char *header(void) {
+    const char *end = optarg;
+    while (isalnum((unsigned char)*end) || (*end && strchr("!#$%&'*+-.^_`|~", *end)))
+        end++;
+    if (end == optarg || *end != ':' || strpbrk(end, "\r\n"))
+        refuse("-H takes 'Name: value', on one line");
+    return optarg;
+}
+
+static const char *path(const char *option, const char *earlier) {
+    if (earlier || !*optarg)
+        refuse("%s takes one name", option);
+    return optarg;
+}
+
+static void check(const struct settings *settings, bool crawl_limits) {
+    if (!settings->list && settings->url_count == 0)
+        refuse("give URLs, or a list with -i FILE (-i - for a pipe); see --help");
+    if (settings->resume && settings->crawl)
+        refuse("--resume works for a list, not with --crawl");
+    if (settings->resume && !settings->results)
+        refuse("--resume needs --results FILE");
+    if (crawl_limits && !settings->crawl)
+        refuse("--max-depth and --max-pages need --crawl");
+    if (settings->cacert && access(settings->cacert, R_OK) < 0)
+        refuse("cannot read %s: %s", settings->cacert, strerror(errno));
+}
+
+void settings_parse(struct settings *settings, int argc, char **argv) {
+    *settings = (struct settings){.concurrency = 100,
+                                  .per_host = 6,
+                                  .timeout = 30,
+                                  .retries = 3,
+                                  .max_size = 100000000,
+                                  .max_depth = 100,
+                                  .max_pages = 100000,
+                                  .headers = checked(calloc(argc + 1, sizeof(char *)))};
+    size_t headers = 0;
+    bool crawl_limits = false;
+    for (int option; (option = getopt_long(argc, argv, ":i:c:H:h", names, NULL)) != -1;) {
+        crawl_limits |= option == 'D' || option == 'P';
+        // clang-format off
+        switch (option) {
+        case 'i': settings->list = path("-i", settings->list); break;
+        case 'c': settings->concurrency = count("-c", 1, 20000); break;
+        case 'p': settings->per_host = count("--per-host", 1, 20000); break;
+        case 'd': settings->delay = seconds("--delay", 0); break;
+        case 't': settings->timeout = seconds("--timeout", 0.001); break;
+        case 'r': settings->retries = count("--retries", 0, 1000); break;
+        case 's': settings->max_size = size(); break;
+        case 'H': settings->headers[headers++] = header(); break;
+        case 'a': settings->cacert = path("--cacert", settings->cacert); break;
+        case 'o': settings->output = path("--output", settings->output); break;
+        case 'R': settings->results = path("--results", settings->results); break;
+        case 'T': settings->trace = path("--trace", settings->trace); break;
+        case 'u': settings->resume = true; break;
+        case 'j': settings->json = true; break;
+        case 'q': settings->quiet = true; break;
+        case 'w': settings->crawl = true; break;
+        case 'D': settings->max_depth = count("--max-depth", 0, 1000000); break;
+        case 'P': settings->max_pages = count("--max-pages", 1, 100000000); break;
+        case 'h': exit(fputs(help, stdout) < 0);
+        case 'V': exit(printf("awfetch " AWAIT_VERSION "\n%s\n", curl_version()) < 0);
+        case ':': refuse("%s needs a value; see --help", argv[optind - 1]);
+        default:
+            if (optopt && strncmp(argv[optind - 1], "--", 2) != 0)
+                refuse("unknown option -%c; see --help", optopt);
+            refuse("unknown option %s; see --help", argv[optind - 1]);
+        }
+        // clang-format on
+    }
+    settings->urls = argv + optind;
+    settings->url_count = argc - optind;
+    check(settings, crawl_limits);
+}

@@ -1,0 +1,27 @@
+/* URLs, resolved as a browser resolves them. A resolved URL is http or https, has its scheme and
+ * host in lower case, no default port, a path without dot segments, no fragment, and only printable
+ * ASCII in its path and query. Every other function here takes a resolved URL. */
+#ifndef URL_H
+#define URL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Resolves `reference` against `base`, which may be NULL. The caller frees the result. On failure
+ * it is NULL, and *problem (unless NULL) points at constant text that says why. */
+char *url_resolve(const char *base, const char *reference, const char **problem);
+
+/* The part of `url` from the slash that starts its path. */
+const char *url_path(const char *url);
+
+/* Where host[:port] starts in `url`; it ends at url_path. */
+const char *url_host(const char *url);
+
+bool url_is_https(const char *url);
+bool url_same_origin(const char *first, const char *second);
+
+/* One spelling for all that mean the same (RFC 3986, 6.2.2): %7e becomes ~ and %2f becomes %2F. It
+ * is for comparing; requests keep the spelling that they were given. The caller frees it. */
+char *url_canonical(const char *path);
+
+#endif

@@ -1,0 +1,160 @@
+/* Nothing is lost: sudden ends, and going on after them. */
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "runs.h"
+
+static struct test_server server;
+static const char *folder, *results, *bodies;
+
+static void set_up(void) {
+    server = practice_start(NULL);
+    folder = temp_folder();
+    results = textf("%s/results.jsonl", folder);
+    bodies = textf("%s/bodies", folder);
+}
+
+TestSuite(resume, .init = set_up, .timeout = 90);
+
+#define SAVING "-i", "-", "--results", results, "--output", bodies
+
+static const char *written(void) {
+    const char *text = file_read(results, NULL);
+    return text ? text : "";
+}
+
+static const char *quick_list(size_t count) {
+    return numbered(textf("%s/bytes/5000?n=", server.url), count);
+}
+
+/* Each line parses, and each good record's file is whole. Returns how many are good. */
+static size_t check_true_records(void) {
+    json_t *records = json_lines(written());
+    size_t good = 0, size;
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        json_t *record = json_array_get(records, i);
+        if (!is_ok(record))
+            continue;
+        const char *body = file_read(textf("%s/%s", bodies, text_of(record, "file")), &size);
+        cr_assert(body && size == (size_t)number_of(record, "bytes") && is_pattern(body, size));
+        good++;
+    }
+    return good;
+}
+
+/* Ends a run while one body is half written, and resumes it. */
+static struct process *end_and_resume(int signal) {
+    const char *list = textf("%s%s/bytes/5000?fault=drip&fail=1\n", quick_list(9), server.url);
+    struct process *run =
+        process_start((struct launch){.argv = ARGS(AWFETCH, SAVING), .input = list});
+    WAIT_UNTIL(count_occurrences(written(), "\n") == 9 && count_files(bodies) == 10);
+    assert_holds(RUN(2, list, SAVING, "--resume")->err, "another awfetch is writing");
+    process_signal(run, signal);
+    cr_assert_eq(process_wait(run)->status, 128 + signal);
+    cr_assert_eq(check_true_records(), 9);
+    cr_assert_eq(count_files(bodies), signal == SIGKILL ? 10 : 9);
+
+    assert_holds(RUN(0, list, SAVING, "--resume")->err, "9 done earlier");
+    records_of(written(), 10);
+    cr_assert_eq(check_true_records(), 10);
+    cr_assert_eq(count_files(bodies), 10);
+    cr_assert_eq(practice_stats(server).requests, 11);
+    return run;
+}
+
+Test(resume, after_ctrl_c_only_the_rest_is_fetched) {
+    assert_holds(end_and_resume(SIGINT)->err, "1 unfinished");
+}
+
+Test(resume, after_kill_9_only_the_rest_is_fetched_and_no_draft_is_left) {
+    end_and_resume(SIGKILL);
+}
+
+Test(resume, ctrl_c_ends_a_wait_for_the_list_or_for_a_retry) {
+    struct process *run =
+        process_start((struct launch){.argv = ARGS(AWFETCH, SAVING), .input_pipe = true});
+    int input = run->input;
+    dprintf(input, "%s/status/503?retry_after=50\n", server.url);
+    WAIT_UNTIL(practice_stats(server).requests == 1);
+    run->input = -1;
+    process_signal(run, SIGINT);
+    cr_assert_eq(process_wait(run)->status, 130);
+    cr_assert_str_empty(written());
+    close(input);
+}
+
+Test(resume, a_torn_record_a_failure_and_a_lost_body_are_fetched_again) {
+    const char *list = textf("%s/bytes/1?fail=1&fail_status=500\n%s", server.url, quick_list(5));
+    RUN(1, list, SAVING, "-c", "1");
+    json_t **records = records_of(written(), 6);
+    cr_assert_eq(unlink(textf("%s/%s", bodies, text_of(records[1], "file"))), 0);
+    cr_assert_eq(truncate(textf("%s/%s", bodies, text_of(records[2], "file")), 10), 0);
+    cr_assert_eq(truncate(results, strlen(written()) - 1), 0);
+    RUN(0, list, SAVING, "--resume");
+    records_of(written(), 6);
+    cr_assert_eq(check_true_records(), 6);
+    cr_assert_eq(practice_stats(server).requests, 6 + 4);
+}
+
+Test(resume, a_full_disk_leaves_whole_records) {
+    const char *list = textf("%s/bytes/9000\n%s", server.url, quick_list(100));
+    struct process *run = expect_exit(1, (struct launch){.argv = ARGS(AWFETCH, SAVING, "-c", "1"),
+                                                         .input = list,
+                                                         .max_file_size = 8000});
+    assert_holds(run->err, "cannot write");
+    assert_holds(written(), "cannot save the body");
+    size_t good = check_true_records();
+    cr_assert(good > 0 && good < 100);
+    RUN(0, list, SAVING, "--resume");
+    records_of(written(), 101);
+
+    /* No room for the new file: the old one stands. */
+    const char *before = written();
+    expect_exit(2, (struct launch){.argv = ARGS(AWFETCH, SAVING, "--resume"),
+                                   .input = list,
+                                   .max_file_size = 8000});
+    cr_assert_str_eq(written(), before);
+    assert_holds(RUN(1, list, "-i", "-", "--results", "/dev/full")->err, "No space left");
+}
+
+Test(resume, an_existing_file_is_never_overwritten) {
+    const char *const *texts = ARGS("my notes\n", "my notes", "{\"index\":0}\n");
+    for (; *texts; texts++) {
+        write_text(folder, "results.jsonl", *texts);
+        assert_holds(RUN(2, quick_list(1), SAVING)->err, "add --resume");
+        assert_holds(RUN(2, quick_list(1), SAVING, "--resume")->err, "line 1 of");
+        cr_assert_str_eq(written(), *texts);
+    }
+    cr_assert_eq(practice_stats(server).requests, 0);
+}
+
+Test(resume, a_changed_list_is_refused) {
+    const char *a = textf("%s/bytes/1\n", server.url), *b = textf("%s/bytes/2\n", server.url);
+    RUN(0, textf("%s%s", a, b), SAVING, "--resume");
+    const char *before = written();
+    const char *const *changed =
+        ARGS(textf("%s%s%s", a, b, a), textf("%s%s", b, a), textf("%s%s", a, a), a);
+    for (int i = 0; i < 4; i++)
+        assert_holds(RUN(2, changed[i], SAVING, "--resume")->err, "list has changed");
+    /* Without the fingerprint, the records still tell of all but an addition. */
+    cr_assert_eq(unlink(textf("%s.resume", results)), 0);
+    for (int i = 1; i < 4; i++)
+        assert_holds(RUN(2, changed[i], SAVING, "--resume")->err, "list has changed");
+    RUN(0, textf("# the same URLs\r\n%s\r\n%s", a, b), SAVING, "--resume");
+    cr_assert_str_eq(written(), before);
+    cr_assert_eq(practice_stats(server).requests, 2);
+    cr_assert_eq(folder_count(folder), 3);
+}
+
+Test(resume, a_list_may_come_through_a_pipe) {
+    const char *list = textf("%s%s/bytes/1?\xFF\xC3\xA9\n", quick_list(2), server.url);
+    for (int round = 0; round < 3; round++) {
+        struct process *run = process_start((struct launch){
+            .argv = ARGS(AWFETCH, SAVING, round ? "--resume" : "--quiet"), .input_pipe = true});
+        dprintf(run->input, "%s%s", list, round == 2 ? list : "");
+        cr_assert_eq(process_wait(run)->status, round == 2 ? 2 : 0, "%s", run->err);
+        records_of(written(), 3);
+    }
+    cr_assert_eq(practice_stats(server).requests, 3);
+}
