@@ -91,6 +91,8 @@ static int finish_url(struct attempt *attempt, const char *final_url) {
     else if (response->error == -EFBIG)
         fail(response, -EFBIG, "the body is larger than --max-size, %zu bytes",
              run->settings.max_size);
+    else if (response->error == -ETIMEDOUT && job->spent > 0)
+        fail(response, -ETIMEDOUT, "timed out after %g s", run->settings.timeout);
 
     bool ok = !response->error;
     struct result result = {

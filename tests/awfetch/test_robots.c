@@ -20,10 +20,10 @@ static double delay_of(const char *text) {
 #define ALL "User-agent: *\n"
 
 Test(robots, our_groups_are_merged_and_replace_the_general_one) {
-    const char *text = "Disallow: /early\n" ALL "Disallow: /all\n"
+    const char *text = "Disallow: /early\n" ALL "Disallow: /every\n"
                        "user-agent: other\nUSER-AGENT: AwFetch/2\n\nSitemap: x\ndisallow: /a\n"
                        "User-agent: awfetcher\nDisallow: /b\nUser-agent: awfetch\nDisallow: /c\n";
-    cr_assert(allows(text, "/early") && allows(text, "/all") && allows(text, "/b"));
+    cr_assert(allows(text, "/early") && allows(text, "/every") && allows(text, "/b"));
     cr_assert_not(allows(text, "/a") || allows(text, "/c"));
     cr_assert(allows(ALL "Disallow: /\nUser-agent: awfetch\n", "/a"));
     cr_assert(allows("User-agent: other\nDisallow: /\n", "/a"));

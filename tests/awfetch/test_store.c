@@ -21,8 +21,10 @@ Test(store, a_plain_url_keeps_its_path) {
 
 /* Files that were saved earlier must be found again, so the hash may not change. */
 Test(store, any_other_url_gets_its_hash) {
-    cr_assert_str_eq(name_for("https://example.org/docs/"), "example.org/docs/index~HASH1");
-    cr_assert_str_eq(name_for("https://example.org/a%20b.pdf?v=2"), "example.org/a_20b~HASH2.pdf");
+    cr_assert_str_eq(name_for("https://example.org/docs/"),
+                     "example.org/docs/index~ee38577b5f912dbf");
+    cr_assert_str_eq(name_for("https://example.org/a%20b.pdf?v=2"),
+                     "example.org/a_20b~39be45e8ae4b462d.pdf");
 }
 
 Test(store, random_urls_all_get_files_of_their_own_inside_the_folder) {

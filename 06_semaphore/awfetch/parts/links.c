@@ -1,7 +1,8 @@
 #include "links.h"
 
+#include <errno.h>
+#include <iconv.h>
 #include <libxml/HTMLparser.h>
-#include <libxml/parserInternals.h>
 #include <string.h>
 #include <time.h>
 #include <uthash.h>
@@ -16,8 +17,11 @@ struct reference {
 
 struct search {
     struct links *links;
-    size_t offset, size; /* of the HTML: read so far, and to read */
+    char *rest; /* of the HTML */
+    size_t left, pieces;
+    iconv_t converter;
     double deadline;
+    bool out_of_time;
     struct reference *references;
     char *base;
     int inert; /* how many open elements there are whose content a browser takes for text */
@@ -78,32 +82,58 @@ static double cpu_seconds(void) {
     return now.tv_sec + now.tv_nsec / 1e9;
 }
 
-/* Some bad nesting takes libxml2 quadratic time. Ending its input early is the way to stop it. */
+/* libxml2 stops at the first byte that its charset lacks, where a browser carries on. */
+static size_t convert(struct search *search, char *buffer, size_t capacity) {
+    char *out = buffer;
+    while (search->left > 0 && capacity > 0 &&
+           iconv(search->converter, &search->rest, &search->left, &out, &capacity) == (size_t)-1 &&
+           errno != E2BIG) {
+        search->rest++;
+        search->left--;
+    }
+    return out - buffer;
+}
+
+/* Gives libxml2 the next piece of the page, in UTF-8. Some bad nesting takes it quadratic time,
+ * and ending its input early is the way to stop that. */
 static int read_html(void *arg, char *buffer, int capacity) {
     struct search *search = arg;
-    size_t size = search->size - search->offset;
-    if (size > (size_t)capacity)
-        size = capacity;
-    bool look_at_clock = (search->offset + size) >> 16 != search->offset >> 16;
-    if (size == 0 || (look_at_clock && cpu_seconds() > search->deadline))
+    if (++search->pieces % 16 == 0 && cpu_seconds() > search->deadline)
+        search->out_of_time = true;
+    if (search->out_of_time)
         return 0;
-    memcpy(buffer, search->links->html->data + search->offset, size);
-    search->offset += size;
+    size_t size = search->left < (size_t)capacity ? search->left : (size_t)capacity;
+    if (search->converter) {
+        size = convert(search, buffer, capacity);
+    } else {
+        memcpy(buffer, search->rest, size);
+        search->rest += size;
+        search->left -= size;
+    }
+    for (char *nul = buffer; (nul = memchr(nul, '\0', buffer + size - nul));)
+        *nul = ' '; /* or libxml2 would take it for the end */
     return size;
 }
 
-/* A browser believes a byte order mark, then the header, then a meta element. libxml2 finds the
- * first and the last itself (NULL), but takes a page with none of them for Latin-1. */
-static const char *choose_charset(const struct links *links, char name[static 41]) {
-    const char *html = links->html->data;
-    if (strncmp(html, "\xEF\xBB\xBF", 3) == 0 || (unsigned char)html[0] >= 0xFE)
-        return NULL;
-    const char *declared = strcasestr(links->content_type, "charset=");
-    if (declared && sscanf(declared + 8 + (declared[8] == '"'), "%40[^\"; ]", name) == 1)
-        return name;
-    char head[1025];
-    snprintf(head, sizeof head, "%.1024s", html);
-    return strcasestr(head, "charset") ? NULL : "UTF-8";
+static bool find_charset(const char *text, char name[static 41]) {
+    const char *at = strcasestr(text, "charset=");
+    return at && sscanf(at + 8 + strspn(at + 8, "\"' "), "%40[-_:.A-Za-z0-9]", name) == 1;
+}
+
+/* A browser believes a byte order mark, then the header, then a meta element near the start. NULL
+ * means UTF-8, which also stands in for a charset that is not given or not known. */
+static iconv_t open_converter(const struct links *links) {
+    char head[1025], name[41] = "UTF-8";
+    snprintf(head, sizeof head, "%.1024s", links->html->data);
+    if (strncmp(head, "\xFF\xFE", 2) == 0 || strncmp(head, "\xFE\xFF", 2) == 0) {
+        strcpy(name, "UTF-16");
+    } else if (strncmp(head, "\xEF\xBB\xBF", 3) != 0 && !find_charset(links->content_type, name)) {
+        for (char *rest = head, *tag; (tag = strsep(&rest, "<"));)
+            if (strncasecmp(tag, "meta", 4) == 0 && find_charset(tag, name))
+                break;
+    }
+    iconv_t converter = strcasecmp(name, "UTF-8") == 0 ? NULL : iconv_open("UTF-8", name);
+    return (intptr_t)converter == -1 ? NULL : converter;
 }
 
 static void ignore_error(void *context, const char *format, ...) {
@@ -117,21 +147,24 @@ void links_init(void) {
 int links_find(void *arg) {
     struct links *links = arg;
     struct search search = {.links = links, .deadline = cpu_seconds() + LINKS_MAX_SECONDS};
-    search.size = links->html->size < LINKS_MAX_SIZE ? links->html->size : LINKS_MAX_SIZE;
-    if (search.size == 0)
+    if (links->html->size == 0)
         return 0;
+    search.rest = links->html->data;
+    search.left = links->html->size < LINKS_MAX_SIZE ? links->html->size : LINKS_MAX_SIZE;
+    search.converter = open_converter(links);
 
-    char charset[41];
     xmlSetGenericErrorFunc(NULL, ignore_error);
     htmlParserCtxt *parser = checked(htmlNewParserCtxt());
     *parser->sax = (htmlSAXHandler){.startElement = start_element, .endElement = end_element};
     parser->_private = &search;
     /* With these two handlers no tree is built. Without RECOVER, "</b>" would end a script. */
-    xmlFreeDoc(htmlCtxtReadIO(
-        parser, read_html, NULL, &search, NULL, choose_charset(links, charset),
-        HTML_PARSE_RECOVER | HTML_PARSE_NONET | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING));
+    int options =
+        HTML_PARSE_RECOVER | HTML_PARSE_IGNORE_ENC | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING;
+    xmlFreeDoc(htmlCtxtReadIO(parser, read_html, NULL, &search, NULL, "UTF-8", options));
     htmlFreeParserCtxt(parser);
-    links->partial = search.offset < links->html->size;
+    if (search.converter)
+        iconv_close(search.converter);
+    links->partial = search.rest < links->html->data + links->html->size;
 
     /* Only now is the base known: it applies to the links before it too. */
     struct reference *reference = search.references, *next;

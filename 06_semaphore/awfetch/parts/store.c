@@ -5,10 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -101,19 +101,18 @@ int store_open(const char *path, int *folder) {
     free(inside.data);
     if (error)
         return error;
-    DIR *listing = access(path, W_OK) < 0 ? NULL : opendir(path);
-    if (!listing)
+    *folder = access(path, W_OK) < 0 ? -1 : open(path, O_DIRECTORY | O_CLOEXEC);
+    if (*folder < 0)
         return -errno;
-    for (struct dirent *entry; (entry = readdir(listing));) {
-        if (strncmp(entry->d_name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) != 0)
-            continue;
-        pid_t owner = strtol(entry->d_name + strlen(DRAFT_PREFIX), NULL, 10);
-        if (owner > 0 && (owner == getpid() || (kill(owner, 0) < 0 && errno == ESRCH)))
-            unlinkat(dirfd(listing), entry->d_name, 0);
-    }
-    closedir(listing);
-    *folder = open(path, O_DIRECTORY | O_CLOEXEC);
-    return *folder < 0 ? -errno : 0;
+    /* Every run holds a shared lock, so the drafts that a run finds when alone are nobody's. */
+    DIR *listing = flock(*folder, LOCK_EX | LOCK_NB) == 0 ? opendir(path) : NULL;
+    for (struct dirent *entry; listing && (entry = readdir(listing));)
+        if (strncmp(entry->d_name, DRAFT_PREFIX, strlen(DRAFT_PREFIX)) == 0)
+            unlinkat(*folder, entry->d_name, 0);
+    if (listing)
+        closedir(listing);
+    flock(*folder, LOCK_SH | LOCK_NB);
+    return 0;
 }
 
 int draft_write(struct draft *draft, const void *data, size_t size) {
