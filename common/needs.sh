@@ -29,7 +29,7 @@ baselines,soak,fresh python   asyncio            python3
 baselines        python   httpx              python3-httpx
 baselines        python   aiohttp            python3-aiohttp
 baselines        python   uvloop             python3-uvloop
-peers            command  ${GO:-go}          golang-go
+peers,go         command  ${GO:-go}          golang-go
 peers,lessons    command  curl               curl
 peers,soak       command  wget               wget
 peers            command  wget2              wget2

@@ -1,0 +1,62 @@
+# The benchmarks; docs/benchmarks.md has the method. Their settings:
+#
+#   ONLY=03,04 or ONLY=06,go   these stages or contestants
+#   SCENARIOS=ten,cost         these scenarios; the others keep their last results
+#   QUICK=1                    one round of the main contestants
+#   EXTRA=./mine               a fetcher of your own
+#   PYTHON= GO= CURL= SITE=    other builds of the peers, and another folder of pages to crawl
+
+GO ?= go
+CURL ?= curl
+HARNESS := $(BUILD)/harness
+PEERS := $(BUILD)/peers
+BENCH_PROGRAMS := bench/measure.c bench/tasks.c
+BENCHMARKS := bench bench-tasks bench-full
+
+$(HARNESS): $(call objects,$(filter-out $(BENCH_PROGRAMS),$(wildcard bench/*.c))) | $(BUILD)/measure
+$(BUILD)/measure: $(call objects,bench/measure.c bench/util.c)
+$(PEERS)/await-tasks: $(call objects,bench/tasks.c) $(LIBAWAIT)
+$(BUILD)/obj/bench/tasks.o: INCLUDES = $(LIB_INCLUDES)
+$(HARNESS) $(BUILD)/measure $(PEERS)/await-tasks:
+	$(call show,LD)
+	$(Q)$(LINK)
+
+all: $(HARNESS) $(PEERS)/await-tasks
+
+# Go's cache knows when its compiler or the source has changed. With no Go, the peer is absent.
+go_peer = if command -v "$$GO" >/dev/null; then \
+    GOCACHE="$$(realpath -m $(PEERS)/go-cache)" CGO_ENABLED=0 \
+    "$$GO" build -o $(PEERS)/go-$(1) bench/baselines/$(1).go; else rm -f $(PEERS)/go-$(1); fi
+
+.PHONY: $(BENCHMARKS) bench-docs
+$(BENCHMARKS) bench-docs: export BUILD := $(BUILD)
+$(BENCHMARKS) bench-docs: export PYTHON := $(PYTHON)
+$(BENCHMARKS): export PYTHONPYCACHEPREFIX := $(BUILD)/pycache
+$(BENCHMARKS): export GO := $(GO)
+$(BENCHMARKS): export CURL := $(CURL)
+$(BENCHMARKS): export CC := $(CC)
+$(BENCHMARKS): export CFLAGS := $(CFLAGS)
+
+bench: ## Time the stages beside Python, and plot them (ONLY=03,04 QUICK=1 EXTRA=./mine)
+	@$(NEEDS) build bench
+	@$(NEEDS) --optional baselines
+	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(SERVER) $(PROGRAMS)
+	@$(HARNESS) $@
+
+bench-tasks: ## Time libawait's tasks beside Go's and asyncio's
+	@$(NEEDS) build bench
+	@$(NEEDS) --optional baselines go
+	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(PEERS)/await-tasks
+	@$(call go_peer,tasks)
+	@$(HARNESS) $@
+
+bench-full: ## Time stage 06 and awfetch beside the strongest peers (SCENARIOS=small narrows)
+	@$(NEEDS) build bench
+	@$(NEEDS) --optional baselines peers
+	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(SERVER) $(PROGRAMS) $(AWFETCH)
+	@$(call go_peer,fetch)
+	@bench/setup-nginx.sh $(PEERS)
+	@$(HARNESS) $@
+
+bench-docs: $(HARNESS) ## Copy the last results of each benchmark into docs/
+	@bench/publish.sh $(BENCHMARKS)

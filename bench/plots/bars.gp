@@ -1,0 +1,51 @@
+# gnuplot -c bars.gp OUT DATA TITLE SUBTITLE PANEL...
+#
+# A line of DATA is a bar in each panel: its place, label and colour, and then for each panel the
+# end of the solid part, the end of the pale part, the least, the most, and the text at its end.
+
+file = ARG1
+data = ARG2
+panels = ARGC - 4
+set datafile separator tab
+stats data using 1:(strlen(strcol(2))) nooutput
+rows = STATS_max_x
+left = 36 + 7.4 * STATS_max_y
+width = 900
+height = 136 + 26 * rows
+load ARG0[1:strlen(ARG0) - strlen("bars.gp")] . "style.gp"
+
+set label 1 ARG3 at screen across(24), down(30) font heading(18) textcolor rgb ink
+set label 2 ARG4 at screen across(24), down(54) textcolor rgb faint
+set tmargin at screen down(96)
+set bmargin at screen down(height - 36)
+set yrange [rows + 0.6:0.4]
+set ytics textcolor rgb ink font ",13"
+set grid xtics linestyle 100
+span = (width - left) / panels
+
+set multiplot
+do for [panel = 0:panels - 1] {
+    solid = 4 + 5 * panel
+    set xrange [*:*]
+    set yrange [*:*]
+    room = span - 32
+    # Long enough for each bar and the text after it.
+    reach(value, words) = value / max(0.3, 1 - (10 + 7.2 * strlen(words)) / room)
+    stats data using (reach(column(solid + 3), strcol(solid + 4))) nooutput
+    set xrange [0:STATS_max > 0 ? STATS_max : 1]
+    set yrange [rows + 0.6:0.4]
+    set xtics step(STATS_max, panels == 1 ? 8 : 5)
+    set lmargin at screen across(left + panel * span)
+    set rmargin at screen across(left + panel * span + room)
+    set label 3 ARGV[5 + panel] at graph 0, screen down(84) font heading(13) textcolor rgb ink
+    plot data using (0):1:(0):(column(solid + 1)):($1 - 0.34):($1 + 0.34):(pale($3)) \
+             with boxxyerror linecolor rgb variable, \
+         "" using (0):1:(0):solid:($1 - 0.34):($1 + 0.34):3:ytic(panel ? "" : strcol(2)) \
+             with boxxyerror linecolor rgb variable, \
+         "" using (column(solid + 2)):1:(column(solid + 3) - column(solid + 2)):(0) \
+             with vectors nohead linewidth 1.2 linecolor rgb ink, \
+         "" using (column(solid + 3)):1:(strcol(solid + 4)) \
+             with labels left offset 0.5, 0 font ",12" textcolor rgb ink
+    unset label
+}
+unset multiplot

@@ -1,0 +1,124 @@
+/* What a benchmark leaves behind: the printed tables, index.html, and tables.md for the docs. */
+#include "bench.h"
+
+#include <string.h>
+
+static const char *const machine[][2] = {
+    {"Date", "date -u +%F"},
+    {"Processor", "echo $(lscpu | sed -n 's/^Model name: *//p'), $(nproc) cores, $(uname -m)"},
+    {"Memory", "awk '/^MemTotal/ { printf \"%.0f GB\", $2 / 1e6 }' /proc/meminfo"},
+    {"System", ". /etc/os-release && echo $PRETTY_NAME, Linux $(uname -r | cut -d- -f1)"},
+    {"Compiler", "echo $(${CC:-cc} --version | head -n 1), $CFLAGS"},
+    {"libcurl", "pkg-config --modversion libcurl"},
+};
+
+static void describe_peers(FILE *out, const char *ids, const char **described) {
+    for (char id[32]; ids && next_word(&ids, id);) {
+        const contestant *who = find_contestant(id);
+        if (!who->version || strstr(*described, text("<%s>", who->version)))
+            continue;
+        *described = text("%s<%s>", *described, who->version);
+        const char *version = version_of(who);
+        fprintf(out, "Peer: %s\n", version ? version : text("%s is absent", who->label));
+    }
+}
+
+void describe_machine(const suite *chosen) {
+    FILE *out = open_or_die(out_path("machine.txt"), "w");
+    for (size_t i = 0; i < sizeof machine / sizeof *machine; i++) {
+        const char *answer = first_line(machine[i][1]);
+        fprintf(out, "%s: %s\n", machine[i][0], answer ? answer : "unknown");
+    }
+    if (chosen->scenarios->server == NGINX) {
+        const char *version = first_line("\"$BUILD\"/peers/nginx/usr/sbin/nginx -v 2>&1");
+        fprintf(out, "Server: %s\n", version ? strrchr(version, ' ') + 1 : "unknown");
+    }
+    const char *described = "";
+    for (const scenario *scene = chosen->scenarios; scene->name; scene++) {
+        describe_peers(out, scene->who, &described);
+        for (const point *job = scene->points; job->name; job++)
+            describe_peers(out, job->who, &described);
+    }
+    close_or_die(out);
+}
+
+static void print_machine(FILE *out, markup style) {
+    FILE *file = open_or_die(out_path("machine.txt"), "r");
+    print_heading(out, style, "Hardware and versions");
+    fputs(style == HTML ? "<ul>\n" : "", out);
+    for (char line[256]; fgets(line, sizeof line, file);) {
+        fputs(style == HTML ? "<li>" : "- ", out);
+        print_text(out, style, line);
+    }
+    fputs(style == HTML ? "</ul>\n" : "", out);
+    fclose(file);
+}
+
+static const char page_head[] =
+    "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
+    "<meta name=viewport content='width=device-width'>\n<title>%s</title>\n<style>\n"
+    ":root { color-scheme: light dark }\n"
+    "body { font: 16px/1.5 system-ui, sans-serif; max-width: 960px; margin: 2em auto;"
+    " padding: 0 1em }\n"
+    "h2 { margin-top: 2.2em; font-size: 1.2em }\n"
+    "img { display: block; max-width: 100%%; margin: 1.2em 0; border: 1px solid #8884;"
+    " border-radius: 8px }\n"
+    "table { border-collapse: collapse; width: 100%%; font-size: 13px }\n"
+    "tr:first-child { font-weight: 600 }\n"
+    "td { padding: 3px 8px; border-bottom: 1px solid #8883 }\n"
+    ".number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }\n"
+    "summary { cursor: pointer }\n</style>\n<h1>%s</h1>\n"
+    "<p>Each figure is the median of its rounds, and ± is half their range. Time and CPU leave out"
+    " start-up, which is the same program's time for one instant URL. The raw numbers are in"
+    " <a href=results.csv>results.csv</a>.\n";
+
+static void add_figure(FILE *page, FILE *docs, const figure *plot) {
+    const char *title = text("%.*s", (int)strcspn(plot->title, "\n"), plot->title);
+    fprintf(page, "<img src=%s.svg alt=\"", plot->name);
+    print_text(page, HTML, title);
+    fputs("\">\n", page);
+    fprintf(docs, "![%s](figures/%s.svg)\n\n", title, plot->name);
+}
+
+static bool has_results(const scenario *scene) {
+    for (size_t i = 0; i < result_count; i++)
+        if (strcmp(results[i].scenario, scene->name) == 0)
+            return true;
+    return false;
+}
+
+void report(const suite *chosen) {
+    FILE *page = open_or_die(out_path("index.html"), "w");
+    FILE *docs = open_or_die(out_path("tables.md"), "w");
+    fprintf(page, page_head, chosen->title, chosen->title);
+    print_targets(docs, MARKDOWN, chosen);
+    for (const scenario *scene = chosen->scenarios; scene->name; scene++) {
+        const char *heading = text("%s: %s", scene->name, scene->title);
+        if (has_results(scene)) {
+            print_heading(page, HTML, scene->title);
+            print_heading(docs, MARKDOWN, heading);
+        }
+        for (const figure *plot = chosen->figures; plot->name; plot++)
+            if (strcmp(plot->scenario, scene->name) == 0 && draw(chosen, plot))
+                add_figure(page, docs, plot);
+        if (!has_results(scene))
+            continue;
+        for (markup style = MARKDOWN; style <= HTML; style++) {
+            FILE *out = style == HTML ? page : docs;
+            fputs("<details><summary>The numbers</summary>\n\n", out);
+            print_scenario(out, style, scene);
+            fputs("\n</details>\n", out);
+        }
+        if (!setting("SCENARIOS") || has_word(setting("SCENARIOS"), scene->name)) {
+            print_heading(stdout, PLAIN, heading);
+            print_scenario(stdout, PLAIN, scene);
+        }
+    }
+    print_targets(page, HTML, chosen);
+    print_machine(page, HTML);
+    print_machine(docs, MARKDOWN);
+    close_or_die(page);
+    close_or_die(docs);
+    printf("\nThe figures are in %s\n", out_path("index.html"));
+    print_targets(stdout, PLAIN, chosen);
+}
