@@ -11,6 +11,8 @@ ALWAYS_VARIES = "|".join([
     rf"\b(?:\d+m)?{NUMBER} ?(?:[mµun]?s|seconds?)\b",
     r'(?<="seconds":) ?[-+.e\d]+',
     r"(?<=127\.0\.0\.1:)\d+|(?<=localhost:)\d+|(?<=htons\()\d+",  # Ports.
+    r"\btv_[nu]?sec=\d+",
+    r"(?<=\.[chS]:)\d+",  # Line numbers in a backtrace.
     r"\b0x[0-9a-f]{5,}\b",
     r"(?:(?<=pid )|(?<=process )|(?<=LWP )) *\d+|(?<===)\d+(?===)",
 ])

@@ -185,6 +185,7 @@ class Checker(unittest.TestCase):
             self.assertTrue(matches(shown, actual, options))
             self.assertFalse(matches(shown, actual, {}))
             self.assertFalse(matches(shown, actual + actual[:1], options))
+        self.assertTrue(matches(["tv_nsec=9 at a.c:7"], ["tv_nsec=80 at a.c:12"], {}))
         self.assertFalse(matches(["200 in 1 ms"], ["404 in 1 ms"], {}))
 
     def test_any_elision_of_an_output_matches_it_until_a_line_changes(self):
