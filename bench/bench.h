@@ -54,7 +54,8 @@ typedef struct {
     delay_shape shape;
     double patience; /* seconds for one run */
     int rounds;      /* 0 means three */
-    bool records;    /* check each URL's record and keep a trace, in place of --quiet */
+    bool records;    /* check each URL's record, in place of --quiet */
+    bool traced;     /* the stages keep a trace, for timelines */
     bool per_unit;   /* is about the cost of one request or operation */
     bool growing;    /* each point is a larger form of the one before */
     bool refusals;   /* the server turns some requests away */

@@ -31,7 +31,7 @@ go_peer = if command -v "$$GO" >/dev/null; then \
 .PHONY: $(BENCHMARKS) bench-docs
 $(BENCHMARKS) bench-docs: export BUILD := $(BUILD)
 $(BENCHMARKS) bench-docs: export PYTHON := $(PYTHON)
-$(BENCHMARKS): export PYTHONPYCACHEPREFIX := $(BUILD)/pycache
+$(BENCHMARKS): export PYTHONDONTWRITEBYTECODE := 1
 $(BENCHMARKS): export GO := $(GO)
 $(BENCHMARKS): export CURL := $(CURL)
 $(BENCHMARKS): export CC := $(CC)

@@ -88,7 +88,7 @@ static const char *arguments(const run *trial) {
         return text("%s %ld", trial->point->operation, trial->count);
     if (who->proof != BY_REPORT)
         return "";
-    bool traced = trial->scenario->records && who->id[0] == '0';
+    bool traced = trial->scenario->traced && who->id[0] == '0';
     return text("-i \"$LIST\" --timeout 60 %s %s %s %s",
                 trial->scenario->records ? "--json" : "--quiet", who->limited ? "-c $LIMIT" : "",
                 trial->scenario->server > NGINX ? "--cacert \"$CACERT\"" : "",

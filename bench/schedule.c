@@ -68,7 +68,7 @@ static usage startup_of(const entry *next) {
         if (earlier->who == next->who && earlier->row->startup.wall > 0)
             return earlier->row->startup;
     usage samples[3], median, least, most;
-    size_t n = setting("QUICK") ? 1 : 3;
+    size_t n = setting("QUICK") ? 2 : 3;
     for (size_t i = 0; i < n; i++) {
         run trial = smallest_run(next->who, next->scenario->server);
         if (trial.note)
@@ -76,7 +76,7 @@ static usage startup_of(const entry *next) {
         samples[i] = trial.usage;
     }
     summarise(samples, n, &median, &least, &most);
-    return median;
+    return least; /* noise only adds, and too much here would be taken off the work */
 }
 
 /* The command line makes -c an error where it does not apply, so trying it tells. */

@@ -7,9 +7,10 @@ file = ARG1
 data = ARG2
 panels = ARGC - 4
 set datafile separator tab
-stats data using 1:(strlen(strcol(2))) nooutput
-rows = STATS_max_x
-left = 36 + 7.4 * STATS_max_y
+stats data using 1 nooutput
+rows = STATS_max
+stats data using (strlen(strcol(2))) nooutput
+left = 36 + 7.4 * STATS_max
 width = 900
 height = 136 + 26 * rows
 load ARG0[1:strlen(ARG0) - strlen("bars.gp")] . "style.gp"
@@ -19,7 +20,7 @@ set label 2 ARG4 at screen across(24), down(54) textcolor rgb faint
 set tmargin at screen down(96)
 set bmargin at screen down(height - 36)
 set yrange [rows + 0.6:0.4]
-set ytics textcolor rgb ink font ",13"
+unset ytics
 set grid xtics linestyle 100
 span = (width - left) / panels
 
@@ -40,12 +41,13 @@ do for [panel = 0:panels - 1] {
     set label 3 ARGV[5 + panel] at graph 0, screen down(84) font heading(13) textcolor rgb ink
     plot data using (0):1:(0):(column(solid + 1)):($1 - 0.34):($1 + 0.34):(pale($3)) \
              with boxxyerror linecolor rgb variable, \
-         "" using (0):1:(0):solid:($1 - 0.34):($1 + 0.34):3:ytic(panel ? "" : strcol(2)) \
+         "" using (0):1:(0):solid:($1 - 0.34):($1 + 0.34):3 \
              with boxxyerror linecolor rgb variable, \
          "" using (column(solid + 2)):1:(column(solid + 3) - column(solid + 2)):(0) \
              with vectors nohead linewidth 1.2 linecolor rgb ink, \
          "" using (column(solid + 3)):1:(strcol(solid + 4)) \
-             with labels left offset 0.5, 0 font ",12" textcolor rgb ink
+             with labels left offset 0.5, 0 font ",12" textcolor rgb ink, \
+         "" using (0):1:(panel == 0 ? strcol(2) : "") with labels right offset -1, 0 textcolor rgb ink
     unset label
 }
 unset multiplot

@@ -32,17 +32,17 @@ span = (width - 24) / panels
 
 set multiplot
 do for [panel = 0:panels - 1] {
-    value(kind) = of(kind, max(0.1, column(6 + panel)))
+    y_of(kind) = of(kind, max(0.1, column(6 + panel)))
     set yrange [*:*] noextend
     set offsets 0, 0, graph 0.04, graph 0.04
     set lmargin at screen across(68 + panel * span)
     set rmargin at screen across((panel + 1) * span - 8)
     set label 3 ARGV[5 + panel] at graph 0, screen down(86) font heading(13) textcolor rgb ink
-    plot data using 4:(value("peer")):3 with lines dashtype (5, 3) linewidth 1.6 lc rgb variable, \
-         "" using 4:(value("ours")):3 with lines linewidth 2.2 linecolor rgb variable, \
-         "" using 4:(value(strcol(1))):(shape($2)):3 \
+    plot data using 4:(y_of("peer")):3 with lines dashtype (5, 3) linewidth 1.6 lc rgb variable, \
+         "" using 4:(y_of("ours")):3 with lines linewidth 2.2 linecolor rgb variable, \
+         "" using 4:(y_of(strcol(1))):(shape($2)):3 \
              with points pointtype variable pointsize 0.7 * dot linecolor rgb variable, \
-         "" using 4:(panel == 0 && $5 == 1 ? value(strcol(1)) : NaN) \
+         "" using 4:(panel == 0 && $5 == 1 ? y_of(strcol(1)) : NaN) \
              with points pointtype 6 pointsize 1.5 * dot linecolor rgb ink
     unset label
 }

@@ -10,9 +10,10 @@ set datafile separator comma
 array rows[panels]
 last = 0
 do for [panel = 1:panels] {
-    stats trace(panel) skip 1 using 1:7 nooutput
-    rows[panel] = STATS_max_x + 1
-    last = STATS_max_y > last ? STATS_max_y : last
+    stats trace(panel) skip 1 using 1 nooutput
+    rows[panel] = STATS_max + 1
+    stats trace(panel) skip 1 using 7 nooutput
+    last = STATS_max > last ? STATS_max : last
 }
 tall(panel) = rows[panel] > 24 ? 408 : 17 * rows[panel]
 width = 900
