@@ -64,17 +64,19 @@ SERVER := $(BUILD)/practice-server
 $(LIBAWAIT): $(call objects,$(wildcard $(STAGES:%=%/lib/*.c) $(STAGES:%=%/lib/*.S)))
 $(LIBCOMMON): $(call objects,$(wildcard common/*.c))
 
-# In a stage's folder, minimal.c, fetch*.c and examples/*.c are programs. Any other C file there
-# holds what they share.
+# In a stage's folder, minimal.c, fetch*.c and examples/*.c are programs, unless they have a header.
+# The other C files there hold what the programs share.
+shared_sources = $(patsubst %.h,%.c,$(wildcard $(1)/*.h))
+program_sources = $(filter-out $(call shared_sources,$(1)),$(wildcard $(1)/minimal.c $(1)/fetch*.c))
 define stage_rules
-PROGRAMS_$(1) := $(patsubst %.c,$(BUILD)/%,$(wildcard $(1)/minimal.c $(1)/fetch*.c))
+PROGRAMS_$(1) := $(patsubst %.c,$(BUILD)/%,$(call program_sources,$(1)))
 EXAMPLES_$(1) := $(patsubst %.c,$(BUILD)/%,$(wildcard $(1)/examples/*.c))
 PROGRAMS += $$(PROGRAMS_$(1))
 EXAMPLES += $$(EXAMPLES_$(1))
 
 $(BUILD)/obj/$(1)/%.o: INCLUDES = -Icommon -I$(1) $(LIB_INCLUDES_$(1))
 $(BUILD)/obj/$(1)/lib/%.o: INCLUDES = $(LIB_INCLUDES_$(1))
-$(BUILD)/obj/$(1).a: $(call objects,$(filter-out $(1)/minimal.c $(1)/fetch%,$(wildcard $(1)/*.c)))
+$(BUILD)/obj/$(1).a: $(call objects,$(filter-out $(call program_sources,$(1)),$(wildcard $(1)/*.c)))
 
 $(BUILD)/$(1)/minimal: $(1)/minimal.c | $(BUILD)/obj/needs-checked
 	$$(call show,CC)

@@ -1,15 +1,29 @@
 #include "descriptors.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <poll.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+enum { SPARE_DESCRIPTORS = 8 };
 
 size_t descriptors_raise_limit(void) {
     struct rlimit limit = {0};
     getrlimit(RLIMIT_NOFILE, &limit);
     struct rlimit raised = {limit.rlim_max, limit.rlim_max};
     return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
+}
+
+size_t descriptors_available(void) {
+    size_t limit = (size_t)sysconf(_SC_OPEN_MAX), taken = SPARE_DESCRIPTORS;
+    DIR *open_ones = opendir("/proc/self/fd");
+    if (open_ones) {
+        while (readdir(open_ones))
+            taken++;
+        closedir(open_ones);
+    }
+    return limit > taken ? limit - taken : 1;
 }
 
 int write_all(int fd, const void *data, size_t size) {

@@ -38,6 +38,7 @@ double aw_loop_now(const aw_loop *loop);
  * it before starting any timer. While work that takes real time is under way, such as a thread's,
  * pin the clock: the loop then waits for its descriptors. Each pin needs one unpin. */
 void aw_loop_use_virtual_clock(aw_loop *loop);
+bool aw_loop_is_virtual(const aw_loop *loop);
 void aw_loop_pin_clock(aw_loop *loop);
 void aw_loop_unpin_clock(aw_loop *loop);
 

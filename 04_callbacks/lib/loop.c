@@ -71,6 +71,10 @@ void aw_loop_use_virtual_clock(aw_loop *loop) {
     loop->virtual_clock = true;
 }
 
+bool aw_loop_is_virtual(const aw_loop *loop) {
+    return loop->virtual_clock;
+}
+
 void aw_loop_pin_clock(aw_loop *loop) {
     loop->clock_pins++;
 }

@@ -1,0 +1,30 @@
+/* A task for each URL, all at once. as_completed hands over each one as it ends. */
+#include <stdlib.h>
+
+#include "aw_group.h"
+#include "batch.h"
+#include "run_tasks.h"
+
+static int fetch_all(void *arg) {
+    struct batch *batch = arg;
+    aw_task *tasks = calloc(batch->count + 1, sizeof *tasks);
+    if (!tasks)
+        return -ENOMEM;
+
+    aw_group group;
+    aw_group_open(&group);
+    for (size_t i = 0; i < batch->count; i++)
+        aw_start(&group, &tasks[i], fetch_in_time, &batch->jobs[i]);
+
+    aw_task *task;
+    while ((task = aw_as_completed(&group)))
+        job_done(task->arg, task->result); /* the result matters only if the task never ran */
+
+    int error = aw_group_close(&group);
+    free(tasks);
+    return error;
+}
+
+int main(int argc, char **argv) {
+    return run_tasks(argc, argv, fetch_all);
+}
