@@ -1,0 +1,219 @@
+/* Random trees of groups, deadlines, shields and cancellations, over one semaphore, one queue and
+ * one connection. Sleeps are whole seconds on the virtual clock, so that ties are common. */
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "faults.h"
+#include "tasks.h"
+
+enum { PERMITS = 2, SLOTS = 2, WIDTH = 4, DEPTH = 4 };
+
+static struct world {
+    aw_semaphore semaphore;
+    aw_queue queue;
+    int ends[2];
+    long holders, items_put, items_got, bytes_sent, bytes_received, running;
+    uint64_t history; /* a hash of every outcome and its time */
+} world;
+
+static struct { long cancelled, timed_out, failed, items, bytes, no_memory; } seen;
+
+struct node {
+    unsigned seed;
+    int depth;
+    int *running_below; /* counts the running nodes of the group that this one is in */
+};
+
+static int run_node(void *arg);
+
+static int choose(struct node *node, int bound) {
+    return rand_r(&node->seed) / 16 % bound;
+}
+
+static struct node child_of(struct node *node, int *running_below) {
+    return (struct node){(unsigned)rand_r(&node->seed), node->depth + 1, running_below};
+}
+
+static int hold_permit(void *child) {
+    cr_assert(++world.holders <= PERMITS, "too many holders");
+    int error = run_node(child);
+    world.holders--;
+    return error;
+}
+
+static int run_with_deadline(void *child) {
+    return aw_wait_for(2, run_node, child);
+}
+
+static int put_item(void) {
+    long *item = malloc(sizeof *item);
+    int error = item ? aw_queue_put(&world.queue, item) : -ENOMEM;
+    if (error)
+        free(item);
+    world.items_put += !error;
+    return error;
+}
+
+static int get_item(int (*get)(aw_queue *, void **)) {
+    void *item;
+    int error = get(&world.queue, &item);
+    if (!error)
+        free(item);
+    world.items_got += !error;
+    return error;
+}
+
+static int move_bytes(bool sending) {
+    static char buffer[3000];
+    size_t count;
+    int error = sending ? aw_send(world.ends[0], buffer, sizeof buffer, &count)
+                        : aw_recv(world.ends[1], buffer, 1000, &count);
+    *(sending ? &world.bytes_sent : &world.bytes_received) += (long)count;
+    return error;
+}
+
+static int wait_on_own_socket(void) {
+    int own[2];
+    size_t count;
+    expect(socketpair(AF_UNIX, SOCK_STREAM, 0, own), 0);
+    int error = aw_recv(own[0], &count, 1, &count);
+    aw_close(own[0]);
+    aw_close(own[1]);
+    return error;
+}
+
+static int run_group(struct node *node) {
+    int running_below = 0, count = 1 + choose(node, WIDTH), style = choose(node, 7);
+    struct node children[WIDTH], body = child_of(node, NULL);
+    aw_call calls[WIDTH];
+    aw_task tasks[WIDTH];
+    for (int i = 0; i < count; i++) {
+        children[i] = child_of(node, &running_below);
+        calls[i] = (aw_call){run_node, &children[i], -EINPROGRESS};
+    }
+    int error;
+    if (style < 2) {
+        error = (style ? aw_gather : aw_gather_all)(calls, (size_t)count);
+        for (int i = 0; i < count; i++)
+            cr_assert(calls[i].result != -EINPROGRESS, "a call was left without a result");
+    } else {
+        aw_group group;
+        aw_group_open(&group);
+        for (int i = 0; i < count; i++)
+            if (style < 4)
+                aw_spawn(&group, run_node, &children[i]);
+            else
+                aw_start(&group, &tasks[i], run_node, &children[i]);
+        run_node(&body);
+        if (style == 3)
+            aw_group_cancel(&group);
+        if (style == 4)
+            aw_cancel(&tasks[choose(node, count)]);
+        if (style == 5)
+            aw_join(&tasks[choose(node, count)]);
+        while (style == 6 && aw_as_completed(&group) && choose(node, 3))
+            continue;
+        error = aw_group_close(&group);
+    }
+    expect(running_below, 0);
+    return error;
+}
+
+static int take_step(struct node *node) {
+    struct node child = child_of(node, NULL);
+    switch (choose(node, node->depth < DEPTH ? 15 : 8)) {
+    case 0:
+        return aw_yield();
+    case 1:
+        return put_item();
+    case 2:
+        return get_item(aw_queue_get);
+    case 3:
+        return move_bytes(choose(node, 2));
+    case 4:
+        return choose(node, 4) ? 0 : choose(node, 3) ? -EIO : wait_on_own_socket();
+    case 5:
+    case 6:
+    case 7:
+        return aw_sleep(choose(node, 3));
+    case 8:
+    case 9:
+        return aw_semaphore_with(&world.semaphore, hold_permit, &child);
+    case 10:
+        return aw_wait_for(choose(node, 3), run_node, &child);
+    case 11:
+        return aw_shield(run_with_deadline, &child);
+    default:
+        return run_group(node);
+    }
+}
+
+static int run_node(void *arg) {
+    struct node *node = arg;
+    int unused = 0, *running = node->running_below ? node->running_below : &unused, error = 0;
+    ++*running;
+    world.running++;
+    for (int steps = 1 + choose(node, 4); steps > 0 && (!error || choose(node, 2)); steps--) {
+        error = take_step(node);
+        world.history = world.history * 1000003 + (uint64_t)(aw_now() * 200 - error);
+        seen.cancelled += error == -ECANCELED;
+        seen.timed_out += error == -ETIMEDOUT;
+        seen.failed += error == -EIO;
+        seen.no_memory += error == -ENOMEM;
+        if (error == -ECANCELED && !faults.injected) /* it has a cause, and the cause stays */
+            expect(aw_checkpoint(), -ECANCELED);
+    }
+    world.running--;
+    --*running;
+    return error;
+}
+
+static int run_tree(void *root) {
+    return aw_wait_for(12, run_node, root);
+}
+
+static uint64_t check_tree(unsigned seed, long failing_call) {
+    void *slots[SLOTS];
+    int descriptors = count_descriptors();
+    world = (struct world){0};
+    aw_semaphore_init(&world.semaphore, PERMITS);
+    aw_queue_init(&world.queue, slots, seed % (SLOTS + 1));
+    expect(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, world.ends), 0);
+    expect(setsockopt(world.ends[0], SOL_SOCKET, SO_SNDBUF, &(int){1}, sizeof(int)), 0);
+
+    faults = (struct faults){.first = failing_call, .last = failing_call + (failing_call ? 2 : 0)};
+    int result = aw_run_with(&(aw_options){.virtual_clock = true}, run_tree,
+                             &(struct node){seed * 2654435761U, 0, NULL});
+    faults.last = 0;
+    cr_assert(result != -EDEADLK, "seed %u: a wake-up was lost", seed);
+
+    while (get_item(aw_queue_try_get) == 0)
+        continue;
+    char rest[4096];
+    for (ssize_t count; (count = read(world.ends[1], rest, sizeof rest)) > 0;)
+        world.bytes_received += count;
+    close(world.ends[0]);
+    close(world.ends[1]);
+    cr_assert(world.running == 0, "seed %u: a task outlived the run", seed);
+    cr_assert(world.semaphore.permits == PERMITS, "seed %u: a permit was lost or made", seed);
+    cr_assert(world.items_got == world.items_put, "seed %u: an item was lost or made", seed);
+    cr_assert(world.bytes_received == world.bytes_sent, "seed %u: bytes were lost", seed);
+    cr_assert(count_descriptors() == descriptors, "seed %u: a descriptor was lost", seed);
+    seen.items += world.items_put;
+    seen.bytes += world.bytes_sent;
+    return world.history;
+}
+
+Test(properties, random_trees_lose_nothing_and_repeat_exactly, .timeout = 100) {
+    for (unsigned seed = 1; seed <= 400; seed++)
+        cr_assert(check_tree(seed, 0) == check_tree(seed, 0), "seed %u: two runs differ", seed);
+    cr_assert(seen.cancelled > 500 && seen.timed_out > 200 && seen.failed > 200 &&
+                  seen.items > 200 && seen.bytes > 100000,
+              "the trees were too tame to prove anything");
+}
+
+Test(properties, random_trees_lose_nothing_when_calls_fail, .timeout = 100) {
+    for (unsigned seed = 1; seed <= 400; seed++)
+        check_tree(seed, 1 + seed % 40);
+    cr_assert(seen.no_memory > 20, "too few faults were met: %ld", seen.no_memory);
+}
