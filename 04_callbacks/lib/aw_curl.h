@@ -28,7 +28,7 @@ typedef void aw_transfer_fn(void *arg, CURLcode code);
 /* The caller owns a transfer, sets the first three fields and zeroes the rest, and keeps it in
  * place until `done` is called. */
 typedef struct {
-    CURL *easy; /* set up but for its URL; the driver takes its PRIVATE and socket callbacks */
+    CURL *easy; /* set up but for its URL; the driver takes its socket callbacks */
     aw_transfer_fn *done;
     void *arg;
     int socket_error; /* may be read: the negative errno of a failure to make a socket, or 0 */

@@ -5,8 +5,11 @@
 #include "curl_driver.h"
 
 #include <errno.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
 
 /* The driver's timer runs, if only this far ahead, while there is any transfer. That keeps the
  * loop pending; and moving a running timer needs no memory, so cancelling cannot fail. */
@@ -81,7 +84,6 @@ int aw_curl_start(aw_curl *driver, aw_transfer *transfer, const char *url) {
     int error = aw_list_empty(&driver->queue) ? schedule(driver, 0) : 0;
     if (error)
         return error;
-    curl_easy_setopt(transfer->easy, CURLOPT_PRIVATE, transfer);
     curl_easy_setopt(transfer->easy, CURLOPT_NOSIGNAL, 1L);
 #if LIBCURL_VERSION_NUM >= 0x075700
     /* Without this, cancelling in the middle of a look-up waits for the name server. */
@@ -126,11 +128,12 @@ void aw_shard_drive(aw_shard *shard, curl_socket_t fd, int events) {
     if (curl_multi_socket_action(shard->multi, fd, events, &count))
         shard->broken = true;
     for (CURLMsg *message; (message = curl_multi_info_read(shard->multi, &count));) {
-        char *transfer;
-        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
+        const aw_seat *seat = shard->seats;
+        while (seat->easy != message->easy_handle)
+            seat++;
         if (message->data.result == CURLE_OK)
             aw_curl_sockets_note_connection(shard->driver, message->easy_handle);
-        finish(shard->driver, (aw_transfer *)transfer, message->data.result);
+        finish(shard->driver, seat->transfer, message->data.result);
     }
     set_shard_timer(shard);
     if (shard->broken) {

@@ -14,6 +14,7 @@ typedef struct aw_shard aw_shard;
 typedef struct aw_seat {
     aw_shard *shard;
     aw_transfer *transfer; /* NULL when free */
+    CURL *easy;            /* the transfer's */
     unsigned origin;
     aw_link in_shard, in_bucket; /* while free */
 } aw_seat;

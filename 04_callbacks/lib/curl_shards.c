@@ -125,6 +125,7 @@ int aw_seat_take(aw_curl *driver, aw_transfer *transfer) {
     if (++seat->shard->busy == seat->shard->size)
         aw_list_remove(&seat->shard->in_roomy);
     seat->transfer = transfer;
+    seat->easy = transfer->easy;
     seat->origin = transfer->origin;
     transfer->seat = driver->origins[seat->origin % AW_ORIGIN_BUCKETS].latest = seat;
     return 0;
@@ -136,6 +137,7 @@ void aw_seat_leave(aw_transfer *transfer) {
     aw_curl *driver = shard->driver;
     transfer->seat = NULL;
     seat->transfer = NULL;
+    seat->easy = NULL;
     aw_list_append(&shard->free_seats, &seat->in_shard);
     aw_list_append(&driver->origins[seat->origin % AW_ORIGIN_BUCKETS].free_seats, &seat->in_bucket);
     if (shard->busy-- == shard->size)

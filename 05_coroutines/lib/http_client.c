@@ -90,13 +90,13 @@ int aw_http_open(const aw_http_options *options, aw_http **client) {
         .cacert = given.cacert ? strdup(given.cacert) : NULL,
         .user_agent = strdup(agent),
     };
-    if (!made->options.user_agent || (given.cacert && !made->options.cacert) ||
-        aw_curl_create(made->loop, given.connections, &made->driver)) {
+    bool copied = made->options.user_agent && (!given.cacert || made->options.cacert);
+    int error = copied ? aw_curl_create(made->loop, given.connections, &made->driver) : -ENOMEM;
+    if (error)
         destroy(made);
-        return -ENOMEM;
-    }
-    *client = made;
-    return 0;
+    else
+        *client = made;
+    return error;
 }
 
 void aw_http_close(aw_http *client) {

@@ -205,8 +205,7 @@ static void perform(aw_http *client, const aw_request *request, aw_response *res
     exchange->response = response;
     exchange->timed_out = false;
     exchange->timeout = request->timeout > 0 ? request->timeout : client->options.timeout;
-    if (isfinite(exchange->timeout) &&
-        aw_timer_start(client->loop, &exchange->deadline, exchange->timeout, on_deadline, exchange))
+    if (aw_timer_start(client->loop, &exchange->deadline, exchange->timeout, on_deadline, exchange))
         aw_response_fail_errno(response, -ENOMEM);
     else
         follow(exchange);
