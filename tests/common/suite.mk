@@ -1,0 +1,1 @@
+$(BUILD)/tests/common: | $(PROGRAMS_01_blocking)
