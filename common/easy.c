@@ -41,6 +41,14 @@ static size_t on_header(char *line, size_t one, size_t size, void *arg) {
     return one * size;
 }
 
+curl_socket_t easy_open_socket(void *job, curlsocktype purpose, struct curl_sockaddr *address) {
+    (void)purpose;
+    int fd = socket(address->family, address->socktype, address->protocol);
+    if (fd < 0 && (errno == EMFILE || errno == ENFILE))
+        job_fail(job, -errno, "%s", strerror(errno));
+    return fd;
+}
+
 static void allow_only_http(CURL *easy) {
 #if CURL_AT_LEAST_VERSION(7, 85, 0)
     curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
@@ -74,6 +82,8 @@ int easy_start(CURL *easy, struct job *job) {
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, job);
     curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, easy_open_socket);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, job);
     curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)clock_milliseconds(options->timeout));
     curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(easy, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);

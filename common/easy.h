@@ -11,6 +11,9 @@
  * for job_done. */
 int easy_start(CURL *easy, struct job *job);
 
+/* How such a handle gets a socket. libcurl alone would blame the server for a lack of them. */
+curl_socket_t easy_open_socket(void *job, curlsocktype purpose, struct curl_sockaddr *address);
+
 /* Gives the handle's job what the transfer came to, and calls job_done. */
 void easy_done(CURL *easy, CURLcode code);
 

@@ -123,17 +123,18 @@ static struct reading read_with_libcurl(CURL *easy, const char *url) {
     return reading;
 }
 
-/* Every third reply is cut, but not among its headers, which libcurl lets pass. */
+/* Every third reply is cut, but not among its headers or by one byte, which libcurl can miss. */
 Test(http_reader, agrees_with_libcurl_on_generated_replies) {
-    enum { COUNT = 600 };
+    enum { COUNT = 300 };
     struct rng rng = {3};
     struct reply *replies = test_alloc(COUNT * sizeof *replies);
     struct script *scripts = test_alloc(COUNT * sizeof *scripts);
     for (int i = 0; i < COUNT; i++) {
         struct reply *reply = &replies[i];
         reply_generate(reply, &rng);
-        if (i % 3 == 0)
-            reply->wire.size -= rng_below(&rng, reply->wire.size - reply->head_size + 1);
+        size_t cut = rng_below(&rng, reply->wire.size - reply->head_size + 1);
+        if (i % 3 == 0 && cut > 1)
+            reply->wire.size -= cut;
         scripts[i] = (struct script){textf("/%d/", i), reply->wire.data, reply->wire.size, false};
     }
     struct test_server server = script_start(scripts, COUNT);

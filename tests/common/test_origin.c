@@ -97,7 +97,7 @@ Test(origin, a_target_is_fit_for_a_request_line) {
 
 /* A fragment changes no target, but sends the URL through libcurl. */
 Test(origin, the_shortcut_for_plain_targets_agrees_with_libcurl) {
-    static const char alphabet[] = "ab1///..??=&:@;,+~-_";
+    static const char alphabet[] = "ab1///..??a=&:@;,+~-_";
     struct rng rng = {1};
     for (int round = 0; round < 3000; round++) {
         char url[32] = "a.test/";
