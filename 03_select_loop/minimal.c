@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <netdb.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/select.h>
 #include <sys/socket.h>
@@ -25,7 +26,7 @@ struct fetch {
     enum { CONNECTING, SENDING, RECEIVING, DONE } state;
 };
 
-static const char *host;
+static const char *host, *port;
 static struct addrinfo *server;
 static int failures;
 static int unfinished;
@@ -33,7 +34,7 @@ static int unfinished;
 // Like every function here that can fail, returns 0 or a negative errno.
 static int write_request(struct fetch *fetch) {
     size_t length = snprintf(fetch->request, sizeof fetch->request,
-                             "GET %s HTTP/1.0\r\nHost: %s\r\n\r\n", fetch->path, host);
+                             "GET %s HTTP/1.0\r\nHost: %s:%s\r\n\r\n", fetch->path, host, port);
     return length >= sizeof fetch->request || strpbrk(fetch->path, " \r\n") ? -EINVAL : 0;
 }
 
@@ -131,11 +132,12 @@ static void fetch_all(char **paths) {
 }
 
 int main(int argc, char **argv) {
-    if (argc < 4) {
+    if (argc < 4 || strtol(argv[2], NULL, 10) > 65535) {
         fputs("usage: minimal HOST PORT PATH...\n", stderr);
         return 2;
     }
     host = argv[1];
+    port = argv[2];
     // Everything starts at once, and only a server of our own should have to bear much of that.
     int most = strcmp(host, "127.0.0.1") == 0 || strcmp(host, "localhost") == 0 ? MAX_FETCHES : 20;
     if (argc - 3 > most) {
@@ -143,9 +145,9 @@ int main(int argc, char **argv) {
         return 2;
     }
     struct addrinfo wanted = {.ai_family = AF_INET, .ai_socktype = SOCK_STREAM};
-    int error = getaddrinfo(host, argv[2], &wanted, &server);
+    int error = getaddrinfo(host, port, &wanted, &server);
     if (error) {
-        fprintf(stderr, "%s port %s: %s\n", host, argv[2], gai_strerror(error));
+        fprintf(stderr, "%s port %s: %s\n", host, port, gai_strerror(error));
         return 1;
     }
     fetch_all(argv + 3);

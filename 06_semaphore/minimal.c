@@ -8,6 +8,7 @@
 #include <netdb.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/select.h>
 #include <sys/socket.h>
@@ -213,7 +214,7 @@ struct fetch {
     char reply[256]; // only its beginning
 };
 
-static const char *host;
+static const char *host, *port;
 static struct addrinfo *server;
 static int failures;
 static bool in_order;
@@ -221,7 +222,7 @@ static bool in_order;
 // Like every function here that can fail, returns 0 or a negative errno.
 static int write_request(struct fetch *fetch) {
     size_t length = snprintf(fetch->request, sizeof fetch->request,
-                             "GET %s HTTP/1.0\r\nHost: %s\r\n\r\n", fetch->path, host);
+                             "GET %s HTTP/1.0\r\nHost: %s:%s\r\n\r\n", fetch->path, host, port);
     return length >= sizeof fetch->request || strpbrk(fetch->path, " \r\n") ? -EINVAL : 0;
 }
 
@@ -302,19 +303,20 @@ int main(int argc, char **argv) {
         argc--;
         argv++;
     }
-    if (argc < 4) {
+    if (argc < 4 || strtol(argv[2], NULL, 10) > 65535) {
         fputs("usage: minimal [--gather] HOST PORT PATH...\n", stderr);
         return 2;
     }
     host = argv[1];
+    port = argv[2];
     if (argc - 3 > MAX_FETCHES) {
         fprintf(stderr, "too many paths: at most %d\n", MAX_FETCHES);
         return 2;
     }
     struct addrinfo wanted = {.ai_family = AF_INET, .ai_socktype = SOCK_STREAM};
-    int error = getaddrinfo(host, argv[2], &wanted, &server);
+    int error = getaddrinfo(host, port, &wanted, &server);
     if (error) {
-        fprintf(stderr, "%s port %s: %s\n", host, argv[2], gai_strerror(error));
+        fprintf(stderr, "%s port %s: %s\n", host, port, gai_strerror(error));
         return 1;
     }
     run(fetch_all, argv + 3);
