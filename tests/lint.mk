@@ -32,8 +32,9 @@ lint-python:
 # from reading a file twice.
 lint-c: $(patsubst %.c,$(BUILD)/obj/%.tidy.o,$(filter %.c,$(FILES)))
 
+$(BUILD)/obj/%.tidy.o: CPPFLAGS += -Icommon $(LIB_INCLUDES)
 $(BUILD)/obj/%.tidy.o: %.c .clang-tidy
 	$(call show,TIDY)
 	$(Q)clang-tidy --quiet $< -- -std=c11 $(filter -D%,$(DEFINES)) -U_FORTIFY_SOURCE $(INCLUDES) \
-	    $(PACKAGE_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	    $(CPPFLAGS) $(PACKAGE_FLAGS) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	$(Q)$(COMPILE) -MM -MP -MT $@ -MF $(@:.o=.d) $< && touch $@
