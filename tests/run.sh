@@ -6,7 +6,7 @@ set -u
 
 at_once=${SUITES_AT_ONCE:-4}
 jobs=${TEST_JOBS:-8}
-limit=${SUITE_SECONDS:-600}
+limit=${SUITE_SECONDS:-400}
 
 scratch=$(mktemp -d) || exit
 trap 'rm -rf "$scratch"' EXIT

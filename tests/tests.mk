@@ -11,7 +11,7 @@ $(BUILD)/obj/tests/%.o: INCLUDES += -Itests/support -Icommon $(LIB_INCLUDES) \
 
 define suite_rules
 $(BUILD)/tests/$(1): $(call objects,$(wildcard tests/$(1)/*.c)) $(TEST_SUPPORT) $(LIBCOMMON) \
-    $(LIBAWAIT)
+    $(LIBAWAIT) $(call objects,tests/support/runner.c)
 	$$(call show,LD)
 	$(Q)$$(LINK) $$(call package_libs,criterion)
 endef

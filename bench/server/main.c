@@ -20,6 +20,10 @@ static const char usage[] =
     "\n"
     "Example: practice-server -- sh -c 'curl \"$PRACTICE_URL/api/users/1?delay=500\"'\n";
 
+/* Never freed: replies may be under way when we end, and the kernel tidies up faster. */
+static struct event_base *base;
+static struct evhttp *volatile server; /* volatile, so that a leak checker sees it kept */
+
 void *must(void *pointer) {
     if (!pointer)
         errx(1, "out of memory");
@@ -33,14 +37,13 @@ static int number_option(const char *name, int min, int max) {
     return (int)value;
 }
 
-static struct event_base *new_base(void) {
+static void open_base(void) {
     struct event_config *config = must(event_config_new());
     /* The default clock ticks every few milliseconds, which would show in every delay. */
     event_config_set_flag(config,
                           EVENT_BASE_FLAG_PRECISE_TIMER | EVENT_BASE_FLAG_EPOLL_USE_CHANGELIST);
-    struct event_base *base = must(event_base_new_with_config(config));
+    base = must(event_base_new_with_config(config));
     event_config_free(config);
-    return base;
 }
 
 int main(int argc, char **argv) {
@@ -68,8 +71,8 @@ int main(int argc, char **argv) {
     if (port == UNSET)
         port = command ? 0 : DEFAULT_PORT;
 
-    struct event_base *base = new_base();
-    struct evhttp *http = must(evhttp_new(base));
+    open_base();
+    struct evhttp *http = server = must(evhttp_new(base));
     evhttp_set_allowed_methods(http, EVHTTP_REQ_GET | EVHTTP_REQ_HEAD | EVHTTP_REQ_POST |
                                          EVHTTP_REQ_PUT | EVHTTP_REQ_PATCH | EVHTTP_REQ_DELETE);
     evhttp_set_max_headers_size(http, MAX_REQUEST_HEAD);
@@ -81,6 +84,5 @@ int main(int argc, char **argv) {
     if (bound < 0)
         errx(1, "cannot listen on port %d: %s%s", port, strerror(-bound),
              bound == -EADDRINUSE ? " (--port 0 takes a free one)" : "");
-    /* Replies may still be under way, and the kernel tidies up faster than we could. */
-    exit(serve(base, bound, hosts, command));
+    return serve(base, bound, hosts, command);
 }

@@ -64,8 +64,8 @@ const char *repeated(const char *url, size_t count);
 size_t fence_count(const char *event);
 
 /* A case that sets a timeout and needs a URL to beat it tries again with every time four times as
- * long. So a slow machine passes in the end, while a wrong program fails at every scale. */
-#define FOR_EACH_SCALE(scale) for (int scale = 1; (scale) <= 16; (scale) *= 4)
+ * long. So a slow machine passes in the end, while a wrong program fails at every `scale`. */
+#define FOR_EACH_SCALE for (int scale = 1; scale <= 16; scale *= 4)
 
 /* ---- Judging the last run. A failure shows the command and its output. ---- */
 

@@ -51,7 +51,7 @@ CASE(c_holds_as_urls_come_and_go, LIMIT, ANY) {
 }
 
 CASE(time_in_a_queue_is_no_part_of_the_timeout, ANY, ALL_AT_ONCE) {
-    FOR_EACH_SCALE(scale) {
+    FOR_EACH_SCALE {
         run_with(
             (struct launch){.argv = ARGS("--json", "-i", "-", "--timeout", textf("%g", 0.3 * scale),
                                          program.traits & LIMIT ? "-c" : NULL, "1"),
@@ -64,7 +64,7 @@ CASE(time_in_a_queue_is_no_part_of_the_timeout, ANY, ALL_AT_ONCE) {
 }
 
 CASE(select_fails_only_the_urls_past_fd_setsize, SELECT, ANY) {
-    FOR_EACH_SCALE(scale) {
+    FOR_EACH_SCALE {
         run_with((struct launch){
             .argv = ARGS(PATIENT),
             .input = repeated(at(textf("/bytes/1?delay=%d", 300 * scale)), PAST_FD_SETSIZE)});

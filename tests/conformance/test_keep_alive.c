@@ -43,7 +43,7 @@ CASE(a_request_is_not_sent_again_once_its_reply_began, KEEP_ALIVE | LIMIT, ANY) 
 
 CASE(a_late_reply_is_never_taken_for_the_next, KEEP_ALIVE | LIMIT, ANY) {
     const struct result *result = NULL;
-    FOR_EACH_SCALE(scale) {
+    FOR_EACH_SCALE {
         RUN(ONE_AT_A_TIME, "--timeout", textf("%g", 0.3 * scale),
             at(textf("/bytes/1?delay=%d", 400 * scale)), at("/bytes/2"));
         result = results(2);

@@ -101,7 +101,7 @@ CASE(a_reply_that_never_ends_times_out, ANY, ANY) {
 
 CASE(one_timeout_does_not_end_the_others, ANY, ANY) {
     const struct result *result = NULL;
-    FOR_EACH_SCALE(scale) {
+    FOR_EACH_SCALE {
         RUN("--json", "--timeout", textf("%g", 0.25 * scale), at("/bytes/1?fault=hang"),
             at("/bytes/2"));
         result = results(2);
