@@ -34,8 +34,7 @@ static inline bool finished(const bookmark *place) {
     return place->line == FINISHED_LINE;
 }
 
-/* Enters the block that follows at its top, or just after its last yield. Skips it once finished.
- */
+/* Enters the next block at its top, or just after its last yield. Skips it once finished. */
 #define RESUME(place)                                                                              \
     switch (take_bookmark(place))                                                                  \
     case 0:
