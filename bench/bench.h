@@ -139,6 +139,7 @@ double now(void);
 
 /* process.c. A core is 0 for the clients', 1 for the servers' or -1 for any. */
 pid_t start_process(char *const argv[], int core, int out, int err);
+void allow_descriptors(long most); /* to processes started from now on; -1 for all there are */
 int wait_for_process(pid_t pid);
 
 /* contestants.c */

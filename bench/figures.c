@@ -19,11 +19,13 @@ static bool belongs(const figure *plot, const result *row) {
             strcmp(row->contestant, "extra") == 0);
 }
 
-static void write_bar(FILE *out, const result *row, metric what) {
+static void write_bar(FILE *out, const result *row, metric what, int room) {
     if (what == REJECTED && strcmp(row->status, "refused") == 0) {
         fprintf(out, "\t%ld\t%ld\t0\t0\t%ld", row->rejected, row->rejected, row->rejected);
     } else if (!is_ok(row)) {
-        fprintf(out, "\t0\t0\t0\t0\t%s: %.34s", row->status, row->note);
+        fprintf(out, "\t0\t0\t0\t0\t%s", row->status);
+        if ((int)strlen(row->note) <= room)
+            fprintf(out, ": %s", row->note);
     } else {
         double value = value_of(row, &row->median, what);
         double startup = what == WALL ? row->startup.wall * 1e3 : 0;
@@ -49,7 +51,7 @@ static size_t write_bars(FILE *out, const figure *plot, const scenario *scene) {
         fprintf(out, "%g\t%s%s\t%u", y, several ? text("%s:  ", row->point) : "", who->label,
                 who->colour);
         for (size_t i = 0; i < 3 && plot->panels[i]; i++)
-            write_bar(out, row, plot->panels[i]);
+            write_bar(out, row, plot->panels[i], plot->panels[2] ? 16 : plot->panels[1] ? 30 : 80);
         fputc('\n', out);
         good += is_ok(row);
         last = row;

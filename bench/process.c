@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,6 +38,13 @@ pid_t start_process(char *const argv[], int core, int out, int err) {
         execvp(argv[0], argv);
     perror(argv[0]);
     _exit(127);
+}
+
+void allow_descriptors(long most) {
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = (rlim_t)most < limit.rlim_max ? (rlim_t)most : limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 int wait_for_process(pid_t pid) {

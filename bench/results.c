@@ -129,7 +129,7 @@ static const struct {
     [CORE] = {"Share of one core", "%"},
     [CPU_EACH] = {"CPU a request", "µs"},
     [CPU_NANO] = {"CPU an operation", "ns"},
-    [MEMORY_EACH] = {"Memory a task", "KiB"},
+    [MEMORY_EACH] = {"Memory for each", "KiB"},
     [REJECTED] = {"Turned away", "requests"},
 };
 

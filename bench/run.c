@@ -121,9 +121,12 @@ static void time_contestant(run *trial) {
 }
 
 void perform(run *trial) {
+    allow_descriptors(-1);
     server host = start_server(trial->scenario->server, hosts_of(trial->point));
     prepare(trial, &host);
     double before = server_cpu(&host);
+    if (trial->who->proof == BY_REPORT)
+        allow_descriptors(1024); /* the usual soft limit, which a fetcher must raise itself */
     time_contestant(trial);
     trial->server_bound = server_cpu(&host) - before > 0.85 * trial->usage.wall;
     trial->counts = stop_server(&host);

@@ -112,7 +112,7 @@ static bool hopeless(const entry *next, double patience) {
                                     smaller->count);
     }
     if (least > patience)
-        give_up(next->row, "too slow", text("would take about %s s", figures_of(least)));
+        give_up(next->row, "too slow", text("would take about %.0f s", least));
     return least > patience;
 }
 

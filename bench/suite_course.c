@@ -76,7 +76,7 @@ static const figure figures[] = {
     {"rate", "More at once is faster, until the server says no", "rate", BARS,
      .panels = {WORK, REJECTED}},
     {"models", "A process, a thread or a task for each wait", "models", BARS,
-     .panels = {MEMORY, CPU}},
+     .panels = {MEMORY_EACH, CPU_EACH}},
     {"select-epoll", "select looks at every socket, epoll only at the ready ones", "scan", BARS,
      .panels = {CPU}},
     {"scale",
@@ -113,5 +113,5 @@ static const target targets[] = {
     {0},
 };
 
-const suite course_suite = {"bench", "Await in C: the six stages", 165, scenarios, figures,
+const suite course_suite = {"bench", "Await in C: the six stages", 160, scenarios, figures,
                             targets};

@@ -24,8 +24,14 @@ set bmargin at screen down(420)
 set logscale xy
 set xrange [8:12500]
 set xtics ("10" 10, "100" 100, "1,000" 1000, "10,000" 10000)
-set ytics ("0.1" 0.1, "0.3" 0.3, "1" 1, "3" 3, "10" 10, "30" 30, "100" 100, "300" 300, \
-           "1,000" 1000, "3,000" 3000, "10,000" 10000)
+set ytics ("0.1" 0.1)
+do for [power = -1:4] {
+    do for [digit in "1 2 5"] {
+        tic = digit * 10.0 ** power
+        name = tic < 1000 ? sprintf("%g", tic) : sprintf("%g,000", tic / 1000)
+        set ytics add (name tic)
+    }
+}
 set xlabel "URLs at once" textcolor rgb faint font ",12"
 set grid xtics ytics linestyle 100
 span = (width - 24) / panels

@@ -3,18 +3,18 @@
 
 set encoding utf8
 if (file[strlen(file) - 3:] eq ".png") {
-    set terminal pngcairo size 2 * width, 2 * height font "DejaVu Sans,13" fontscale 1.08 \
+    set terminal pngcairo size 2 * width, 2 * height font "sans-serif,13" fontscale 1.08 \
         linewidth 2 noenhanced background "#ffffff"
     dot = 2.4
 } else {
-    set terminal svg size width, height font "Verdana,13" noenhanced background "#ffffff"
+    set terminal svg size width, height font "sans-serif,13" noenhanced background "#ffffff"
     dot = 1
 }
 set output file
 
 ink = "#1f2328"
 faint = "#59636e"
-heading(size) = sprintf(":Bold,%d", size)
+heading(size) = sprintf("sans-serif:Bold,%d", size)
 pale(rgb) = int(rgb) + (0xa8 << 24)
 
 # Places on the screen, from pixels.

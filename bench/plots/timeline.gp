@@ -32,8 +32,8 @@ do for [i = 1:5] {
     set label i names[i] at screen across(places[i] + 20), down(height - 22) \
         font ",12" textcolor rgb ink
 }
-set label 6 "result delivered" at screen across(748), down(height - 22) font ",12" \
-    textcolor rgb ink point pointtype 7 pointsize 0.7 * dot linecolor rgb ink offset 0.6, 0
+set label 6 "result delivered" at screen across(760), down(height - 22) font ",12" textcolor rgb ink
+set label 8 "" at screen across(748), down(height - 22) point pt 7 pointsize 0.7 * dot lc rgb ink
 
 set xrange [0:1020 * last]
 set xtics step(1000 * last, 10) format "%g ms"
