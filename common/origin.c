@@ -186,9 +186,10 @@ static int look_up(struct host *host) {
     if (error)
         return error;
     struct addrinfo *best = found;
-    while (best && best->ai_family != AF_INET)
+    while (best->ai_family != AF_INET && best->ai_next)
         best = best->ai_next;
-    best = best ? best : found;
+    if (best->ai_family != AF_INET)
+        best = found;
     memcpy(&host->address, best->ai_addr, best->ai_addrlen);
     freeaddrinfo(found);
     return 0;

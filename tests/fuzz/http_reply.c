@@ -23,8 +23,7 @@ static uint64_t read_in_pieces(const char *data, size_t size, size_t piece) {
     assert(error ? error == -EPROTO && reader.problem && !keep_alive
                  : reader.state == HTTP_COMPLETE && reader.status >= 200 && reader.status <= 999);
 
-    int outcome[] = {error, reader.status, keep_alive};
-    digest(&hash, outcome, sizeof outcome);
+    hash ^= (uint64_t)reader.status << 2 | (error ? 2U : 0U) | keep_alive;
     if (reader.location)
         digest(&hash, reader.location, strlen(reader.location));
     http_reader_free(&reader);
