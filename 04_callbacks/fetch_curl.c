@@ -3,19 +3,29 @@
  * leaves this program to start each transfer and say what happens when it ends. */
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "aw_curl.h"
 #include "batch.h"
 #include "easy.h"
 
+/* What a callback needs, now that no stack frame is left to hold it. */
+struct download {
+    aw_transfer transfer;
+    struct job *job;
+};
+
 static void on_done(void *arg, CURLcode code) {
-    aw_transfer *transfer = arg;
+    struct download *download = arg;
+    aw_transfer *transfer = &download->transfer;
+    if (code == CURLE_COULDNT_CONNECT && transfer->socket_error) /* libcurl does not say why */
+        job_fail(download->job, transfer->socket_error, "%s", strerror(-transfer->socket_error));
     easy_done(transfer->easy, code);
     curl_easy_cleanup(transfer->easy);
     transfer->easy = NULL;
 }
 
-static void start(aw_curl *driver, aw_transfer *transfer, struct job *job) {
+static void start(aw_curl *driver, struct download *download, struct job *job) {
     CURL *easy = curl_easy_init();
     int error = easy_start(easy, job);
     if (error) {
@@ -23,9 +33,9 @@ static void start(aw_curl *driver, aw_transfer *transfer, struct job *job) {
         curl_easy_cleanup(easy);
         return;
     }
-    *transfer = (aw_transfer){.easy = easy, .done = on_done, .arg = transfer};
-    if (aw_curl_start(driver, transfer, job->request))
-        on_done(transfer, CURLE_OUT_OF_MEMORY);
+    *download = (struct download){{.easy = easy, .done = on_done, .arg = download}, job};
+    if (aw_curl_start(driver, &download->transfer, job->request))
+        on_done(download, CURLE_OUT_OF_MEMORY);
 }
 
 static void on_interrupt(void *loop, unsigned events) {
@@ -33,20 +43,20 @@ static void on_interrupt(void *loop, unsigned events) {
     aw_loop_stop(loop);
 }
 
-static int fetch_all(aw_loop *loop, struct batch *batch, aw_transfer *transfers) {
+static int fetch_all(aw_loop *loop, struct batch *batch, struct download *downloads) {
     aw_curl *driver;
     int error = aw_watch(loop, interrupt_fd(), AW_READ | AW_BACKGROUND, on_interrupt, loop);
     if (error || (error = aw_curl_create(loop, 0, &driver)))
         return error;
     for (size_t i = 0; i < batch->count; i++)
-        start(driver, &transfers[i], &batch->jobs[i]);
+        start(driver, &downloads[i], &batch->jobs[i]);
     error = aw_loop_run(loop);
 
     /* If the loop stopped early, some callbacks never came, and what they would free is ours. */
     aw_curl_destroy(driver);
     for (size_t i = 0; i < batch->count; i++)
-        if (transfers[i].easy)
-            on_done(&transfers[i], CURLE_ABORTED_BY_CALLBACK);
+        if (downloads[i].transfer.easy)
+            on_done(&downloads[i], CURLE_ABORTED_BY_CALLBACK);
     return error;
 }
 
@@ -54,11 +64,11 @@ int main(int argc, char **argv) {
     struct batch batch;
     batch_open(&batch, argc, argv, USES_CURL | ALL_AT_ONCE);
     aw_loop *loop = NULL;
-    aw_transfer *transfers = calloc(batch.count, sizeof *transfers);
-    int error = transfers ? aw_loop_create(&loop) : -ENOMEM;
+    struct download *downloads = calloc(batch.count, sizeof *downloads);
+    int error = downloads ? aw_loop_create(&loop) : -ENOMEM;
     if (!error)
-        error = fetch_all(loop, &batch, transfers);
+        error = fetch_all(loop, &batch, downloads);
     aw_loop_destroy(loop);
-    free(transfers);
+    free(downloads);
     return batch_close(&batch, error);
 }

@@ -14,8 +14,9 @@
 typedef struct aw_curl aw_curl;
 
 /* The caller owns *driver, and has called curl_global_init. `connections` is how many to keep open
- * for reuse, busy and idle together; 0 means 256. More transfers than that still run at once, and
- * their connections are closed when all have ended. */
+ * for reuse, busy and idle together; 0 means 256, or half the limit on descriptors if that is
+ * less. More transfers than that still run at once, and the excess is closed when all have ended.
+ */
 int aw_curl_create(aw_loop *loop, size_t connections, aw_curl **driver);
 
 /* Closes every connection. Transfers still under way are dropped with no callback. Call it before

@@ -27,7 +27,7 @@ int aw_curl_create(aw_loop *loop, size_t connections, aw_curl **driver) {
         return -ENOMEM;
     made->loop = loop;
     aw_list_init(&made->queue);
-    aw_shards_init(made, connections ? connections : 256);
+    aw_shards_init(made, connections);
     return 0;
 }
 
@@ -40,7 +40,7 @@ static void withdraw(aw_curl *driver, aw_transfer *transfer) {
     aw_list_remove(&transfer->link);
     if (--driver->transfers == 0) {
         aw_loop_unpin_clock(driver->loop);
-        schedule(driver, 0); /* to close the spare shards, unless more work comes first */
+        schedule(driver, 0); /* to get back within budget, unless more work comes first */
     }
 }
 
@@ -60,7 +60,7 @@ void aw_curl_destroy(aw_curl *driver) {
             if (shard->seats[i].transfer)
                 withdraw(driver, shard->seats[i].transfer);
     }
-    aw_shards_close(driver, false);
+    aw_shards_trim(driver, 0);
     aw_curl_sockets_free(driver);
     aw_timer_stop(driver->loop, &driver->timer);
     free(driver);
@@ -161,7 +161,7 @@ static aw_shard *admit(aw_curl *driver, aw_transfer *transfer) {
 static void on_turn(void *arg) {
     aw_curl *driver = arg;
     if (driver->transfers == 0) {
-        aw_shards_close(driver, true);
+        aw_shards_trim(driver, driver->budget);
         return;
     }
     schedule(driver, RESTING_SECONDS); /* takes the place in the heap that it has just left */

@@ -5,7 +5,7 @@
 
 #include "aw_curl.h"
 
-enum { AW_ORIGIN_BUCKETS = 1024 };
+enum { AW_SHARD_SEATS = 64, AW_ORIGIN_BUCKETS = 1024 };
 
 typedef struct aw_shard aw_shard;
 
@@ -25,13 +25,12 @@ struct aw_shard {
     CURLM *multi;
     aw_link in_driver, in_roomy, in_changed;
     aw_link free_seats; /* the longest unused first */
-    size_t size, busy, never_used;
-    bool spare;      /* beyond the budget of connections */
-    bool broken;     /* it missed a socket or a timer, so its transfers could hang */
-    bool timer_told; /* libcurl has asked for timeout_ms since the timer was last set */
+    size_t size, busy;  /* seats */
+    bool broken;        /* it missed a socket or a timer, so its transfers could hang */
+    bool timer_told;    /* libcurl has asked for timeout_ms since the timer was last set */
     long timeout_ms;
     aw_timer timer;
-    aw_seat seats[];
+    aw_seat seats[AW_SHARD_SEATS];
 };
 
 struct aw_curl {
@@ -41,8 +40,8 @@ struct aw_curl {
     aw_timer timer;
 
     aw_link shards;
-    aw_link roomy; /* the shards with a free seat */
-    size_t budget; /* seats still to be made before shards become spare */
+    aw_link roomy;        /* the shards with a free seat */
+    size_t seats, budget; /* seats pass the budget only when all of them are taken */
     struct {
         aw_link free_seats; /* the last to be freed is last */
         aw_seat *latest;    /* the last to be taken */
@@ -57,7 +56,7 @@ struct aw_curl {
 void aw_shard_drive(aw_shard *shard, curl_socket_t fd, int events);
 
 void aw_shards_init(aw_curl *driver, size_t connections);
-void aw_shards_close(aw_curl *driver, bool only_spare); /* they must be empty */
+void aw_shards_trim(aw_curl *driver, size_t seats); /* to at most this many, all being free */
 int aw_seat_take(aw_curl *driver, aw_transfer *transfer);
 void aw_seat_leave(aw_transfer *transfer);
 

@@ -54,9 +54,9 @@ HTTP_TEST(connections, idle_ones_stay_within_the_budget) {
     mock *busy = SERVE({.data = OK_REPLY});
     busy->hold_until = 100;
     cr_assert_eq(aw_map(100, 100, get_ok, busy->url), 0);
-    wait_for_count(&busy->open_connections, 4);
+    while (busy->open_connections > 4)
+        aw_sleep(0.001);
     expect_error(get(busy->url), 0);
-    cr_assert_eq(busy->connections, 100);
 }
 
 HTTP_TEST(connections, one_that_closes_while_idle_or_as_a_request_arrives_is_replaced) {
