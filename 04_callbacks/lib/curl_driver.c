@@ -21,6 +21,30 @@ static int schedule(aw_curl *driver, double seconds) {
     return aw_timer_start(driver->loop, &driver->timer, seconds, on_turn, driver);
 }
 
+static void on_tick(void *arg, unsigned events) {
+    (void)events;
+    aw_curl *driver = arg;
+    uint64_t ticks;
+    if (read(driver->ticker, &ticks, sizeof ticks) < 0)
+        return;
+    for (aw_link *link = driver->shards.next; link != &driver->shards; link = link->next) {
+        aw_shard *shard = aw_container(link, aw_shard, in_driver);
+        if (shard->busy > 0)
+            aw_shard_drive(shard, CURL_SOCKET_TIMEOUT, 0);
+    }
+}
+
+/* A virtual clock stands still during a transfer, and with it the timers that libcurl asks for.
+ * libcurl reads the real clock, so a nudge every 10 ms is all that it needs. */
+static int start_ticker(aw_curl *driver) {
+    const struct timespec tick = {.tv_nsec = 10000000};
+    driver->ticker = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
+    if (driver->ticker < 0 ||
+        timerfd_settime(driver->ticker, 0, &(struct itimerspec){tick, tick}, NULL) < 0)
+        return -errno;
+    return aw_watch(driver->loop, driver->ticker, AW_READ | AW_BACKGROUND, on_tick, driver);
+}
+
 int aw_curl_create(aw_loop *loop, size_t connections, aw_curl **driver) {
     aw_curl *made = *driver = calloc(1, sizeof *made);
     if (!made)
@@ -28,7 +52,13 @@ int aw_curl_create(aw_loop *loop, size_t connections, aw_curl **driver) {
     made->loop = loop;
     aw_list_init(&made->queue);
     aw_shards_init(made, connections);
-    return 0;
+    made->ticker = -1;
+    int error = aw_loop_is_virtual(loop) ? start_ticker(made) : 0;
+    if (error) {
+        aw_curl_destroy(made);
+        *driver = NULL;
+    }
+    return error;
 }
 
 /* Gives the easy handle back to the transfer's owner. */
@@ -63,6 +93,9 @@ void aw_curl_destroy(aw_curl *driver) {
     aw_shards_trim(driver, 0);
     aw_curl_sockets_free(driver);
     aw_timer_stop(driver->loop, &driver->timer);
+    aw_unwatch(driver->loop, driver->ticker);
+    if (driver->ticker >= 0)
+        close(driver->ticker);
     free(driver);
 }
 

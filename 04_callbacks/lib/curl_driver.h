@@ -38,6 +38,7 @@ struct aw_curl {
     aw_link queue;    /* transfers to start or cancel on the next turn */
     size_t transfers; /* whose callback is still to come */
     aw_timer timer;
+    int ticker; /* a timerfd if the loop's clock is virtual, or -1 */
 
     aw_link shards;
     aw_link roomy;        /* the shards with a free seat */

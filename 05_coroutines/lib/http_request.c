@@ -205,6 +205,9 @@ static void perform(aw_http *client, const aw_request *request, aw_response *res
     exchange->response = response;
     exchange->timed_out = false;
     exchange->timeout = request->timeout > 0 ? request->timeout : client->options.timeout;
+    if (aw_loop_is_virtual(client->loop)) /* it stands still meanwhile, but libcurl's does not */
+        curl_easy_setopt(exchange->transfer.easy, CURLOPT_TIMEOUT_MS,
+                         (long)ceil(fmin(exchange->timeout, 1e6) * 1000));
     if (aw_timer_start(client->loop, &exchange->deadline, exchange->timeout, on_deadline, exchange))
         aw_response_fail_errno(response, -ENOMEM);
     else

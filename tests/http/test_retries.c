@@ -19,6 +19,12 @@ VIRTUAL_TEST(retries, passing_failures_are_outlasted) {
     cr_assert_geq(aw_now() - began, 4 + 8 + 16);
 }
 
+VIRTUAL_TEST(retries, a_timeout_still_passes_while_the_clock_is_pinned_and_is_repeated) {
+    aw_request request = {.url = SERVE({.data = ""})->url, .timeout = 0.03};
+    expect_error(retry(&(aw_retry){.retries = 1}, request), -ETIMEDOUT);
+    cr_assert_eq(response.attempts, 2);
+}
+
 VIRTUAL_TEST(retries, they_end_with_the_last_failure_and_a_post_gets_none) {
     mock *server = SERVE({.data = EMPTY_REPLY(502, "")});
     aw_retry policy = {.retries = 2};
