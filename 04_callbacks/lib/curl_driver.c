@@ -75,6 +75,10 @@ static void withdraw(aw_curl *driver, aw_transfer *transfer) {
 }
 
 static void finish(aw_curl *driver, aw_transfer *transfer, CURLcode code) {
+    long version = 0;
+    curl_easy_getinfo(transfer->easy, CURLINFO_HTTP_VERSION, &version);
+    if (transfer->seat && (transfer->cancelled || version >= CURL_HTTP_VERSION_2_0))
+        aw_curl_sockets_suspect(transfer->seat->shard, transfer->easy);
     withdraw(driver, transfer);
     transfer->done(transfer->arg, code);
 }
@@ -156,7 +160,7 @@ static void set_shard_timer(aw_shard *shard) {
     shard->timer_told = false;
 }
 
-void aw_shard_drive(aw_shard *shard, curl_socket_t fd, int events) {
+static void act(aw_shard *shard, curl_socket_t fd, int events) {
     int count;
     if (curl_multi_socket_action(shard->multi, fd, events, &count))
         shard->broken = true;
@@ -168,6 +172,12 @@ void aw_shard_drive(aw_shard *shard, curl_socket_t fd, int events) {
             aw_curl_sockets_note_connection(shard->driver, message->easy_handle);
         finish(shard->driver, seat->transfer, message->data.result);
     }
+}
+
+void aw_shard_drive(aw_shard *shard, curl_socket_t fd, int events) {
+    act(shard, fd, events);
+    while ((fd = aw_curl_sockets_next_suspect(shard)) != CURL_SOCKET_BAD)
+        act(shard, fd, CURL_CSELECT_IN);
     set_shard_timer(shard);
     if (shard->broken) {
         for (size_t i = 0; i < shard->size; i++)

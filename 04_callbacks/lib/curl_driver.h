@@ -24,10 +24,11 @@ struct aw_shard {
     aw_curl *driver;
     CURLM *multi;
     aw_link in_driver, in_roomy, in_changed;
-    aw_link free_seats; /* the longest unused first */
-    size_t size, busy;  /* seats */
-    bool broken;        /* it missed a socket or a timer, so its transfers could hang */
-    bool timer_told;    /* libcurl has asked for timeout_ms since the timer was last set */
+    aw_link free_seats;        /* the longest unused first */
+    aw_link sockets, suspects; /* each socket that it wants watched is on one of the two */
+    size_t size, busy;         /* seats */
+    bool broken;               /* it missed a socket or a timer, so its transfers could hang */
+    bool timer_told;           /* libcurl has asked for timeout_ms since the timer was last set */
     long timeout_ms;
     aw_timer timer;
     aw_seat seats[AW_SHARD_SEATS];
@@ -62,9 +63,17 @@ int aw_seat_take(aw_curl *driver, aw_transfer *transfer);
 void aw_seat_leave(aw_transfer *transfer);
 
 void aw_curl_sockets_attach_shard(aw_shard *shard);
+void aw_curl_sockets_detach_shard(aw_shard *shard);
 void aw_curl_sockets_attach_transfer(aw_curl *driver, aw_transfer *transfer);
 void aw_curl_sockets_note_connection(aw_curl *driver,
                                      CURL *easy); /* after a transfer that succeeded */
+
+/* When a stream ends, libcurl 7.88 can forget that it has already read other streams' data from
+ * their HTTP/2 connection, and wait for ever for more. So that connection becomes a suspect, to be
+ * driven once as if readable. Returns the next suspect, or CURL_SOCKET_BAD. */
+void aw_curl_sockets_suspect(aw_shard *shard, CURL *ended);
+curl_socket_t aw_curl_sockets_next_suspect(aw_shard *shard);
+
 void aw_curl_sockets_free(aw_curl *driver);
 
 #endif

@@ -58,6 +58,7 @@ static void close_shard(aw_shard *shard) {
     aw_list_remove(&shard->in_roomy);
     driver->seats -= shard->size;
     curl_multi_cleanup(shard->multi);
+    aw_curl_sockets_detach_shard(shard);
     aw_timer_stop(driver->loop, &shard->timer);
     free(shard);
 }

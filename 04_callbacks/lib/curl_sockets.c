@@ -5,6 +5,7 @@
  * save those two epoll_ctl calls, a kept-alive connection stays watched until libcurl closes it,
  * or until it turns out ready while nobody wants to know. */
 #include <errno.h>
+#include <netinet/in.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -13,7 +14,9 @@
 typedef struct aw_curl_socket {
     aw_loop *loop;
     aw_shard *shard; /* meaningful while `wanted` */
+    aw_link link;    /* in its sockets or suspects, likewise */
     int fd;
+    int port;                 /* its local one; 0 until needed */
     unsigned wanted, watched; /* AW_READ and AW_WRITE: by libcurl, and on the loop */
     /* Only for such a socket does every libcurl promise to call on_close. Others, such as a
      * look-up's or an abandoned attempt's, may be closed before we hear of it. */
@@ -45,6 +48,12 @@ static void unwatch(curl_socket *entry) {
     entry->watched = 0;
 }
 
+static void unwant(curl_socket *entry) {
+    if (entry->wanted)
+        aw_list_remove(&entry->link);
+    entry->wanted = 0;
+}
+
 static void on_ready(void *arg, unsigned events) {
     curl_socket *entry = arg;
     if (entry->wanted)
@@ -73,11 +82,13 @@ static int on_interest(CURL *easy, curl_socket_t fd, int what, void *arg, void *
     if (!entry) {
         shard->broken |= wanted != 0;
     } else if (wanted) {
+        unwant(entry);
+        aw_list_append(&shard->sockets, &entry->link);
         entry->shard = shard;
         entry->wanted = wanted;
         watch(entry);
     } else if (entry->shard == shard) {
-        entry->wanted = 0;
+        unwant(entry);
         if (!entry->kept_alive)
             unwatch(entry);
     }
@@ -95,6 +106,8 @@ static curl_socket_t on_open(void *arg, curlsocktype purpose, struct curl_sockad
     }
     /* The number of a socket that was closed unannounced: its watch went with it. */
     curl_socket *entry = find(transfer->seat->shard->driver, fd);
+    if (entry)
+        entry->port = 0;
     if (entry && entry->wanted) {
         unwatch(entry);
         watch(entry);
@@ -106,15 +119,27 @@ static int on_close(void *arg, curl_socket_t fd) {
     curl_socket *entry = find(arg, fd);
     if (entry) {
         unwatch(entry);
-        entry->wanted = 0;
+        unwant(entry);
         entry->kept_alive = false;
     }
     return close(fd);
 }
 
 void aw_curl_sockets_attach_shard(aw_shard *shard) {
+    aw_list_init(&shard->sockets);
+    aw_list_init(&shard->suspects);
     curl_multi_setopt(shard->multi, CURLMOPT_SOCKETFUNCTION, on_interest);
     curl_multi_setopt(shard->multi, CURLMOPT_SOCKETDATA, shard);
+}
+
+void aw_curl_sockets_detach_shard(aw_shard *shard) {
+    while (aw_curl_sockets_next_suspect(shard) != CURL_SOCKET_BAD)
+        continue;
+    while (!aw_list_empty(&shard->sockets)) {
+        curl_socket *entry = aw_container(shard->sockets.next, curl_socket, link);
+        unwant(entry);
+        unwatch(entry);
+    }
 }
 
 void aw_curl_sockets_attach_transfer(aw_curl *driver, aw_transfer *transfer) {
@@ -133,6 +158,37 @@ void aw_curl_sockets_note_connection(aw_curl *driver, CURL *easy) {
     curl_socket *entry = find(driver, fd);
     if (entry)
         entry->kept_alive = true;
+}
+
+static int local_port(curl_socket *entry) {
+    struct sockaddr_in6 address = {0}; /* an IPv4 address has its port in the same place */
+    socklen_t length = sizeof address;
+    if (!entry->port && getsockname(entry->fd, (struct sockaddr *)&address, &length) == 0)
+        entry->port = ntohs(address.sin6_port);
+    return entry->port;
+}
+
+/* libcurl will not name the socket of a connection that is still in use, only its port. */
+void aw_curl_sockets_suspect(aw_shard *shard, CURL *ended) {
+    long port = 0;
+    curl_easy_getinfo(ended, CURLINFO_LOCAL_PORT, &port);
+    for (aw_link *link = shard->sockets.next; link != &shard->sockets;) {
+        curl_socket *entry = aw_container(link, curl_socket, link);
+        link = link->next;
+        if (entry->wanted & AW_READ && (port <= 0 || local_port(entry) == port)) {
+            aw_list_remove(&entry->link);
+            aw_list_append(&shard->suspects, &entry->link);
+        }
+    }
+}
+
+curl_socket_t aw_curl_sockets_next_suspect(aw_shard *shard) {
+    if (aw_list_empty(&shard->suspects))
+        return CURL_SOCKET_BAD;
+    curl_socket *entry = aw_container(shard->suspects.next, curl_socket, link);
+    aw_list_remove(&entry->link);
+    aw_list_append(&shard->sockets, &entry->link);
+    return entry->fd;
 }
 
 void aw_curl_sockets_free(aw_curl *driver) {

@@ -40,6 +40,25 @@ HTTP_TEST(tls, requests_at_once_share_a_connection_for_each_64) {
     cr_assert(made_connection(server, 2) && !made_connection(server, 3));
 }
 
+static int get_after_a_while(void *url, size_t index) {
+    aw_response mine;
+    aw_sleep((double)(index % 7) * 0.0003);
+    int error = aw_http_get(client, url, &mine);
+    cr_assert(!error && mine.size == 100000, "%s after %zu bytes", mine.cause, mine.size);
+    aw_response_free(&mine);
+    return error;
+}
+
+/* In a steady flow the next request hides a stall, so each round ends with the line gone quiet. */
+HTTP_TEST(tls, the_last_streams_of_a_connection_do_not_stall) {
+    const char *folder = temp_folder();
+    file_write(folder, "page", test_alloc(100000), 100000);
+    struct test_server server = tls_start(folder);
+    reopen((aw_http_options){.cacert = server.certificate});
+    for (size_t round = 0; round < 150; round++)
+        cr_assert_eq(aw_map(7, 2 + round % 6, get_after_a_while, textf("%s/page", server.url)), 0);
+}
+
 HTTP_TEST(tls, a_certificate_from_a_stranger_is_refused) {
     struct test_server server = serve_page();
     char *url = textf("%s/page", server.url);
