@@ -154,6 +154,22 @@ CASE(https_works_with_a_trusted_certificate_and_no_other, HTTPS, ANY) {
     expect_failed(results(1), "nobody vouches for the certificate", ARGS("certificate"));
 }
 
+/* libcurl 7.88 can stall for good when a body on a shared connection is a little over a multiple of
+ * its buffer. URLs that arrive by a redirect find a connection to share. */
+CASE(bodies_that_share_an_http2_connection_all_finish, HTTPS, ANY) {
+    const char *site = temp_folder();
+    file_write(site, "page", test_alloc(33000), 33000);
+    struct test_server secure = tls_start(site);
+    const char *page = textf("%s/page", secure.url);
+    const char *detour =
+        at(textf("/redirect?delay=%d&to=%s", program.traits & ONE_BY_ONE ? 0 : 100, page));
+    run_with((struct launch){.argv = ARGS("--json", "--cacert", secure.certificate, "-i", "-"),
+                             .input = textf("%s\n%s", page, repeated(detour, 12))});
+    const struct result *result = results(13);
+    for (int i = 0; i < 13; i++)
+        expect_ok(&result[i], 33000);
+}
+
 CASE(a_proxy_never_captures_loopback, ANY, ANY) {
     struct test_server proxy = practice_start(NULL);
     run_with((struct launch){
