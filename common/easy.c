@@ -180,6 +180,8 @@ void easy_collect(CURLM *multi, CURL **handles) {
 int easy_with_multi(struct batch *batch,
                     int (*fetch_all)(struct batch *batch, CURLM *multi, CURL **handles)) {
     CURLM *multi = curl_multi_init();
+    /* A connection for each transfer: libcurl 7.88 can stall on one that several share. */
+    curl_multi_setopt(multi, CURLMOPT_PIPELINING, (long)CURLPIPE_NOTHING);
     CURL **handles = calloc(batch->count, sizeof *handles);
     int error = multi && handles ? fetch_all(batch, multi, handles) : -ENOMEM;
     for (size_t i = 0; handles && i < batch->count; i++)
