@@ -8,7 +8,7 @@
 // - One that is DONE has been closed, and select fails if you give it a closed descriptor.
 // - select leaves in the sets only what is ready; ask with FD_ISSET(fd, &set). A NULL timeout means
 //   no time limit.
-// - In each turn, step every ready connection once, so that a busy one starves no other.
+// - In each turn, step every ready connection once, in order, so that a busy one starves no other.
 // - Return 0 when all are DONE, or -errno if select fails. Every fd is below FD_SETSIZE.
 //
 //     make exercise N=03-2        make hint N=03-2

@@ -33,7 +33,7 @@ choose() {
 # Leaves WORK.compiler and WORK.log.
 judge() {
     local id=$1 source=$2 work=$3 status given=("$build/check.o")
-    [[ $id < 05 ]] || given+=("$build/tasks.o")
+    [[ $id = 0[1-4]-* ]] || given+=("$build/tasks.o")
     : >"$work.log"
     # Without -no-pie, older sanitizers crash at random on kernels that randomise more address bits.
     # shellcheck disable=SC2046 # the flags are several words
@@ -46,7 +46,7 @@ judge() {
     # Criterion ignores how a test's process exits, so a leak has to abort it. By then, a pointer
     # on a stack or in a register is a stale one, and must not hide the leak. The fast unwinder
     # cannot walk a task's stack, and memory allocated from nowhere is never called a leak.
-    LSAN_OPTIONS=use_stacks=0:use_registers=0:fast_unwind_on_malloc=0 \
+    LSAN_OPTIONS=use_stacks=0:use_registers=0:fast_unwind_on_malloc=0:malloc_context_size=6 \
         ASAN_OPTIONS=abort_on_error=1:detect_leaks=1:detect_stack_use_after_return=1 \
         UBSAN_OPTIONS=abort_on_error=1 timeout --foreground -k 1 $((6 * seconds)) \
         "$work" --jobs 1 --fail-fast --color=never --timeout "$seconds" </dev/null 2>&1 |

@@ -56,7 +56,7 @@ Test(check, 3_readable_is_only_a_hint) {
 Test(check, 4_errors_are_passed_on) {
     run(direct, (char *[]){"r", "he", "cancel", NULL});
     EXPECT(results[0], -ECANCELED, "await_readable said that the task should stop.");
-    pair.ours = -1;
+    pair.ours = open("/dev/null", O_RDONLY);
     run(read_five, NULL);
-    EXPECT(results[1], -EBADF, "Only EAGAIN is a reason to wait.");
+    EXPECT(results[1], -ENOTSOCK, "recv failed, and only EAGAIN is a reason to wait.");
 }
