@@ -138,7 +138,8 @@ struct totals {
 
 static struct totals settle_jobs(struct batch *batch, bool stopped, int error) {
     struct totals totals = {0};
-    for (struct job *job = batch->jobs; job != batch->jobs + batch->count; job++) {
+    for (size_t i = 0; i < batch->count; i++) {
+        struct job *job = &batch->jobs[i];
         if (job->state < JOB_FINISHED)
             job_finish(job, stopped ? -EINTR
                                     : job_fail(job, -EIO, "never finished: %s",
