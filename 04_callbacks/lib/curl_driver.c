@@ -11,9 +11,9 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-/* The driver's timer runs, if only this far ahead, while there is any transfer. That keeps the
+/* The driver's timer runs, if only for the next sweep, while there is any transfer. That keeps the
  * loop pending; and moving a running timer needs no memory, so cancelling cannot fail. */
-enum { RESTING_SECONDS = 3600 };
+static const double SWEEP_SECONDS = 0.1;
 
 static void on_turn(void *arg);
 
@@ -21,21 +21,36 @@ static int schedule(aw_curl *driver, double seconds) {
     return aw_timer_start(driver->loop, &driver->timer, seconds, on_turn, driver);
 }
 
+static bool is_multiplexed(CURL *easy) {
+    long version = 0;
+    curl_easy_getinfo(easy, CURLINFO_HTTP_VERSION, &version);
+    return version >= CURL_HTTP_VERSION_2_0;
+}
+
+/* Gives every busy shard a turn, and frees any stream that has stalled. */
+static void sweep(aw_curl *driver) {
+    for (aw_link *link = driver->shards.next; link != &driver->shards; link = link->next) {
+        aw_shard *shard = aw_container(link, aw_shard, in_driver);
+        if (shard->busy == 0)
+            continue;
+        for (size_t i = 0; i < shard->size && !shard->multiplexes; i++)
+            shard->multiplexes = shard->seats[i].easy && is_multiplexed(shard->seats[i].easy);
+        if (shard->multiplexes)
+            aw_curl_sockets_suspect(shard, NULL);
+        aw_shard_drive(shard, CURL_SOCKET_TIMEOUT, 0);
+    }
+}
+
 static void on_tick(void *arg, unsigned events) {
     (void)events;
     aw_curl *driver = arg;
     uint64_t ticks;
-    if (read(driver->ticker, &ticks, sizeof ticks) < 0)
-        return;
-    for (aw_link *link = driver->shards.next; link != &driver->shards; link = link->next) {
-        aw_shard *shard = aw_container(link, aw_shard, in_driver);
-        if (shard->busy > 0)
-            aw_shard_drive(shard, CURL_SOCKET_TIMEOUT, 0);
-    }
+    if (read(driver->ticker, &ticks, sizeof ticks) > 0)
+        sweep(driver);
 }
 
 /* A virtual clock stands still during a transfer, and with it the timers that libcurl asks for.
- * libcurl reads the real clock, so a nudge every 10 ms is all that it needs. */
+ * libcurl reads the real clock, so a sweep every 10 ms is all that it needs. */
 static int start_ticker(aw_curl *driver) {
     const struct timespec tick = {.tv_nsec = 10000000};
     driver->ticker = timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC);
@@ -75,10 +90,13 @@ static void withdraw(aw_curl *driver, aw_transfer *transfer) {
 }
 
 static void finish(aw_curl *driver, aw_transfer *transfer, CURLcode code) {
-    long version = 0;
-    curl_easy_getinfo(transfer->easy, CURLINFO_HTTP_VERSION, &version);
-    if (transfer->seat && (transfer->cancelled || version >= CURL_HTTP_VERSION_2_0))
-        aw_curl_sockets_suspect(transfer->seat->shard, transfer->easy);
+    if (transfer->seat) {
+        aw_shard *shard = transfer->seat->shard;
+        bool multiplexed = is_multiplexed(transfer->easy);
+        shard->multiplexes |= multiplexed;
+        if (multiplexed || (transfer->cancelled && shard->multiplexes))
+            aw_curl_sockets_suspect(shard, transfer->easy);
+    }
     withdraw(driver, transfer);
     transfer->done(transfer->arg, code);
 }
@@ -207,7 +225,8 @@ static void on_turn(void *arg) {
         aw_shards_trim(driver, driver->budget);
         return;
     }
-    schedule(driver, RESTING_SECONDS); /* takes the place in the heap that it has just left */
+    double now = aw_loop_now(driver->loop);
+    schedule(driver, SWEEP_SECONDS); /* takes the place in the heap that it has just left */
 
     /* What the callbacks below add to the queue is for the next turn. */
     aw_link batch, changed;
@@ -225,5 +244,9 @@ static void on_turn(void *arg) {
         aw_shard *shard = aw_container(changed.next, aw_shard, in_changed);
         aw_list_remove(&shard->in_changed);
         aw_shard_drive(shard, CURL_SOCKET_TIMEOUT, 0);
+    }
+    if (now >= driver->next_sweep) {
+        driver->next_sweep = now + SWEEP_SECONDS;
+        sweep(driver);
     }
 }

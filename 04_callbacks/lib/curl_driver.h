@@ -27,6 +27,8 @@ struct aw_shard {
     aw_link free_seats;        /* the longest unused first */
     aw_link sockets, suspects; /* each socket that it wants watched is on one of the two */
     size_t size, busy;         /* seats */
+    unsigned newcomers;        /* transfers whose seat had been another origin's */
+    bool multiplexes;          /* it has spoken HTTP/2 */
     bool broken;               /* it missed a socket or a timer, so its transfers could hang */
     bool timer_told;           /* libcurl has asked for timeout_ms since the timer was last set */
     long timeout_ms;
@@ -39,6 +41,7 @@ struct aw_curl {
     aw_link queue;    /* transfers to start or cancel on the next turn */
     size_t transfers; /* whose callback is still to come */
     aw_timer timer;
+    double next_sweep;
     int ticker; /* a timerfd if the loop's clock is virtual, or -1 */
 
     aw_link shards;
@@ -68,9 +71,10 @@ void aw_curl_sockets_attach_transfer(aw_curl *driver, aw_transfer *transfer);
 void aw_curl_sockets_note_connection(aw_curl *driver,
                                      CURL *easy); /* after a transfer that succeeded */
 
-/* When a stream ends, libcurl 7.88 can forget that it has already read other streams' data from
- * their HTTP/2 connection, and wait for ever for more. So that connection becomes a suspect, to be
- * driven once as if readable. Returns the next suspect, or CURL_SOCKET_BAD. */
+/* libcurl 7.88 can forget data that it has already read from an HTTP/2 connection, and wait for
+ * ever for more: often when another stream ends, and rarely at other times. A suspect is a socket
+ * to be driven once as if readable: that of a transfer that has `ended`, or all for NULL. Having
+ * none left is CURL_SOCKET_BAD. */
 void aw_curl_sockets_suspect(aw_shard *shard, CURL *ended);
 curl_socket_t aw_curl_sockets_next_suspect(aw_shard *shard);
 

@@ -126,6 +126,10 @@ int aw_seat_take(aw_curl *driver, aw_transfer *transfer) {
     aw_list_remove(&seat->in_bucket);
     if (++seat->shard->busy == seat->shard->size)
         aw_list_remove(&seat->shard->in_roomy);
+    /* libcurl walks its whole cache of names after each transfer, so a long list of hosts would
+     * take quadratic time. Now and then, one transfer declares them all stale. */
+    bool purge = seat->origin != transfer->origin && ++seat->shard->newcomers % 256 == 0;
+    curl_easy_setopt(transfer->easy, CURLOPT_DNS_CACHE_TIMEOUT, purge ? 0L : 60L);
     seat->transfer = transfer;
     seat->easy = transfer->easy;
     seat->origin = transfer->origin;

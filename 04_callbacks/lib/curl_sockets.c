@@ -171,7 +171,8 @@ static int local_port(curl_socket *entry) {
 /* libcurl will not name the socket of a connection that is still in use, only its port. */
 void aw_curl_sockets_suspect(aw_shard *shard, CURL *ended) {
     long port = 0;
-    curl_easy_getinfo(ended, CURLINFO_LOCAL_PORT, &port);
+    if (ended)
+        curl_easy_getinfo(ended, CURLINFO_LOCAL_PORT, &port);
     for (aw_link *link = shard->sockets.next; link != &shard->sockets;) {
         curl_socket *entry = aw_container(link, curl_socket, link);
         link = link->next;

@@ -35,6 +35,16 @@ int aw_throttle_wait(aw_throttle *throttle) {
     return aw_semaphore_with(&throttle->turn, wait_at_front, throttle);
 }
 
+/* Refusals may have nothing to do with our speed, and then no gap would end them. So it grows only
+ * as far as the reply gives reason to. */
+static double widest_gap(const aw_throttle *throttle, const aw_response *response) {
+    if (response->retry_after >= 0)
+        return throttle->delay + fmax(response->retry_after, 0.02);
+    if (response->status == 503)
+        return throttle->delay + fmax(2 * (aw_now() - response->started), 0.05);
+    return throttle->max_pause;
+}
+
 static void slow_down(aw_throttle *throttle, const aw_response *response) {
     double now = aw_now();
     if (response->retry_after >= 0 && response->retry_after <= throttle->max_pause)
@@ -48,7 +58,8 @@ static void slow_down(aw_throttle *throttle, const aw_response *response) {
     bool asked = response->status == 429 || response->retry_after >= 0;
     double gap = fmax(throttle->gap, throttle->delay);
     gap = asked ? fmax(2 * gap, 0.02) : fmax(1.15 * gap, 0.0002);
-    throttle->gap = fmin(gap, throttle->max_pause);
+    gap = fmin(gap, fmin(widest_gap(throttle, response), throttle->max_pause));
+    throttle->gap = fmax(throttle->gap, gap);
 }
 
 /* A wide gap lets few replies through, so each of them counts for more: 2% to 52%. */

@@ -1,5 +1,7 @@
 /* Each allocation and registration that libawait makes is failed in turn. The linker sends its
  * calls here; those that libcurl makes inside itself are not touched. */
+#include <criterion/criterion.h>
+#include <criterion/redirect.h>
 #include <pthread.h>
 #include <sys/epoll.h>
 
@@ -88,12 +90,14 @@ static void fail_each_call(aw_fn *fn, void *arg) {
     cr_assert_gt(failures, 5);
 }
 
-Test(failures, each_in_a_request_comes_back_as_an_error, .timeout = 60) {
+Test(failures, each_in_a_request_comes_back_as_an_error, .timeout = 60,
+     .init = cr_redirect_stderr) {
     const char *url = practice_start(NULL).url;
     fail_each_call(fetch_redirected, textf("%s/redirect?to=/bytes/50000%%3Fgzip=whole", url));
 }
 
-Test(failures, each_in_a_worker_pool_comes_back_as_an_error, .timeout = 60) {
+Test(failures, each_in_a_worker_pool_comes_back_as_an_error, .timeout = 60,
+     .init = cr_redirect_stderr) {
     fail_each_call(look_up, NULL);
 }
 

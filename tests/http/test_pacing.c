@@ -123,6 +123,26 @@ Test(pacing, pushback_pauses_and_slows_a_host_and_good_replies_undo_it) {
     run_virtual(pause_and_recover, NULL);
 }
 
+static int meet_a_dead_host(void *unused) {
+    (void)unused;
+    const double cases[][3] = {{503, -1, 0.05}, {503, 0, 0.02}, {429, 2, 2}, {429, -1, 60}};
+    for (size_t i = 0; i < 4; i++) {
+        aw_throttle throttle;
+        aw_throttle_init(&throttle, 0);
+        for (int tries = 0; tries < 100; tries++) {
+            aw_throttle_wait(&throttle);
+            aw_response refusal = reply((int)cases[i][0], cases[i][1]);
+            aw_throttle_report(&throttle, &refusal);
+        }
+        cr_assert_float_eq(throttle.gap, cases[i][2], 1e-9, "case %zu: %g", i, throttle.gap);
+    }
+    return 0;
+}
+
+Test(pacing, refusals_at_any_speed_widen_the_gap_only_as_far_as_they_justify) {
+    run_virtual(meet_a_dead_host, NULL);
+}
+
 /* A host that takes 50 ms to answer, and refuses more than 20 requests a second. */
 typedef struct {
     aw_throttle throttle;

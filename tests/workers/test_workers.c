@@ -311,3 +311,24 @@ Test(workers, with_a_stuck_worker_the_first_ctrl_c_cancels_and_the_second_exits)
     cr_assert_eq(waitpid(child, &status, 0), child);
     cr_assert_eq(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), 130);
 }
+
+static int square(void *number) {
+    *(long *)number *= *(long *)number;
+    return 0;
+}
+
+/* Other tasks run while this one waits for its thread. */
+static int square_on_a_thread(void *number) {
+    aw_workers *workers;
+    int error = aw_workers_open(0, 0, &workers);
+    if (!error)
+        error = aw_work(workers, square, number);
+    aw_workers_close(workers);
+    return error;
+}
+
+Test(workers, a_job_may_write_to_its_callers_locals) {
+    long number = 12;
+    cr_assert_eq(aw_run(square_on_a_thread, &number), 0);
+    cr_assert_eq(number, 144);
+}
