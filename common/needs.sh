@@ -39,7 +39,7 @@ peers            python   lxml               python3-lxml
 peers,soak       file     /usr/share/doc/python3*/html/index.html python3-doc
 lessons          python   markdown_it        python3-markdown-it
 lessons          command  strace             strace
-lessons          command  gdb                gdb
+test,lessons     command  gdb                gdb
 figures          command  gnuplot            gnuplot-nox
 figures          command  dot                graphviz
 lint             command  clang-format       clang-format
@@ -48,7 +48,7 @@ lint             command  flake8             flake8
 lint             command  shellcheck         shellcheck
 lint             python   mypy               mypy
 ci,fuzz          command  clang              clang
-ci               command  valgrind           valgrind
+test             command  valgrind           valgrind
 ci               command  git                git
 fuzz             runtime  fuzzer             libclang-rt-dev
 arm64            command  aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu libc6-dev-arm64-cross

@@ -113,6 +113,9 @@ _Noreturn void aw_misplaced(const char *caller);
 enum { AW_LABEL_SIZE = 128 };
 const char *aw_fiber_label(const aw_fiber *fiber, char text[AW_LABEL_SIZE]);
 
+/* For await.gdb: the context of the task with this number, or NULL if no such task is paused. */
+const aw_context *aw_paused_context(uint64_t number);
+
 /* The running fiber, for a function that only a task may call. */
 static inline aw_fiber *aw_self(const char *caller) {
     if (!aw_state.current)

@@ -51,6 +51,14 @@ void aw_print_tasks(FILE *stream) {
     }
 }
 
+const aw_context *aw_paused_context(uint64_t number) {
+    int depth = 0;
+    for (aw_fiber *fiber = NULL; aw_state.loop && (fiber = aw_next_in_tree(fiber, &depth));)
+        if (fiber->number == number && fiber != aw_state.current && fiber->stack.bottom)
+            return &fiber->context;
+    return NULL;
+}
+
 void aw_misuse(const char *format, ...) {
     char label[AW_LABEL_SIZE], message[256];
     va_list arguments;

@@ -59,16 +59,15 @@ static int make_stack(aw_stack_pool *pool, aw_stack *stack) {
     int error = pool->slab_left ? 0 : map_slab(pool);
     if (!error)
         error = guard(pool, pool->slab);
-    if (error) {
-        /* ENOMEM alone would send the user looking for a leak. */
-        if (!pool->warned)
-            fprintf(stderr, "libawait: no room for another task's stack after %zu%s\n", pool->made,
-                    pool->use_mprotect ? "; each takes two of vm.max_map_count on this kernel, so "
-                                         "raise that or run fewer tasks at once"
-                                       : "; run fewer tasks at once");
+    if (error && pool->use_mprotect && !pool->warned) { /* ENOMEM alone would suggest a leak */
         pool->warned = true;
-        return error;
+        fprintf(stderr,
+                "libawait: no room for more than %zu stacks. On this kernel each takes two of "
+                "vm.max_map_count: raise that, or run fewer tasks at once\n",
+                pool->made);
     }
+    if (error)
+        return error;
     stack->bottom = pool->slab + AW_GUARD_SIZE;
     stack->valgrind_id = checkers_add_stack(stack->bottom, pool->stack_size);
     pool->slab += slot_size(pool);

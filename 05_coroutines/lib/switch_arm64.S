@@ -76,6 +76,28 @@ aw_context_start:
     .cfi_endproc
     .size aw_context_start, . - aw_context_start
 
+/* Never run. It describes a paused context to gdb: see await.gdb. */
+    .globl aw_context_paused
+    .type aw_context_paused, %function
+aw_context_paused:
+    .cfi_startproc
+    .cfi_def_cfa_offset 160
+    .cfi_offset x29, -160
+    .cfi_offset x30, -152
+    .cfi_offset x19, -144
+    .cfi_offset x20, -136
+    .cfi_offset x21, -128
+    .cfi_offset x22, -120
+    .cfi_offset x23, -112
+    .cfi_offset x24, -104
+    .cfi_offset x25, -96
+    .cfi_offset x26, -88
+    .cfi_offset x27, -80
+    .cfi_offset x28, -72
+    brk #0
+    .cfi_endproc
+    .size aw_context_paused, . - aw_context_paused
+
 #endif
 
     .section .note.GNU-stack, "", %progbits /* nothing here needs an executable stack */

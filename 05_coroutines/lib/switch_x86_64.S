@@ -69,6 +69,22 @@ aw_context_start:
     .cfi_endproc
     .size aw_context_start, . - aw_context_start
 
+/* Never run. It describes a paused context to gdb: see await.gdb. */
+    .globl aw_context_paused
+    .type aw_context_paused, @function
+aw_context_paused:
+    .cfi_startproc
+    .cfi_def_cfa_offset 56
+    .cfi_offset rbp, -56
+    .cfi_offset rbx, -48
+    .cfi_offset r12, -40
+    .cfi_offset r13, -32
+    .cfi_offset r14, -24
+    .cfi_offset r15, -16
+    ud2
+    .cfi_endproc
+    .size aw_context_paused, . - aw_context_paused
+
 #endif
 
     .section .note.GNU-stack, "", %progbits /* nothing here needs an executable stack */

@@ -12,6 +12,20 @@ void note(char letter) {
     events[length + 1] = '\0';
 }
 
+static char captured[512];
+static FILE *real_stderr;
+
+void capture_stderr(void) {
+    real_stderr = stderr;
+    stderr = fmemopen(captured, sizeof captured, "w");
+}
+
+const char *captured_stderr(void) {
+    fclose(stderr);
+    stderr = real_stderr;
+    return captured;
+}
+
 int count_descriptors(void) {
     int count = 0;
     for (int fd = 0; fd < 256; fd++)

@@ -34,6 +34,10 @@
 void run_as_task(void (*body)(void), bool virtual_clock);
 int count_descriptors(void);
 
+/* Gathers what is written to stderr between the two calls. */
+void capture_stderr(void);
+const char *captured_stderr(void);
+
 /* A record of what happened, a letter for each event. */
 extern char events[256];
 void note(char letter);

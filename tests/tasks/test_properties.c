@@ -182,10 +182,12 @@ static uint64_t check_tree(unsigned seed, long failing_call) {
     expect(setsockopt(world.ends[0], SOL_SOCKET, SO_SNDBUF, &(int){1}, sizeof(int)), 0);
 
     faults = (struct faults){.first = failing_call, .last = failing_call + (failing_call ? 2 : 0)};
+    capture_stderr(); /* an old kernel's refusals are also reported there */
     int result = aw_run_with(&(aw_options){.virtual_clock = true}, run_tree,
                              &(struct node){seed * 2654435761U, 0, NULL});
+    const char *report = captured_stderr();
     faults.last = 0;
-    cr_assert(result != -EDEADLK, "seed %u: a wake-up was lost", seed);
+    cr_assert(result != -EDEADLK, "seed %u: a wake-up was lost\n%s", seed, report);
 
     while (get_item(aw_queue_try_get) == 0)
         continue;

@@ -186,7 +186,10 @@ TASK_TEST(running, at_an_old_kernels_ceiling_only_the_tasks_beyond_it_fail) {
     struct nap plan = {'a', 1, 0, 0};
     for (int i = 0; i < 5; i++)
         calls[i] = (aw_call){nap, &plan, 0};
-    expect(aw_gather_all(calls, 5), 0);
+    capture_stderr();
+    int error = aw_gather_all(calls, 5);
+    cr_assert(strstr(captured_stderr(), "vm.max_map_count"), "the ceiling was not named");
+    expect(error, 0);
     expect_events("aaa");
     expect(calls[3].result, -ENOMEM);
     expect(calls[4].result, -ENOMEM);

@@ -220,8 +220,10 @@ Test(faults, each_failed_allocation_or_system_call_comes_back_as_an_error, .time
     long call = 0;
     do {
         call++;
+        capture_stderr(); /* a stack that cannot be guarded is also reported there */
         faults = (struct faults){.first = call, .last = call, .old_kernel = true};
         int error = aw_run_with(&(aw_options){.debug = true}, transfer_in_time, &(size_t){100});
+        captured_stderr();
         faults.last = 0;
         cr_assert((error < 0) == (faults.injected > 0), "call %ld: the run gave %d", call, error);
         cr_assert(error != -ECANCELED && error != -ETIMEDOUT, "call %ld: the cause was lost", call);
