@@ -123,7 +123,8 @@ static void time_contestant(run *trial) {
 void perform(run *trial) {
     allow_descriptors(-1);
     server host = start_server(trial->scenario->server, hosts_of(trial->point));
-    prepare(trial, &host);
+    if (host.kind != NO_SERVER)
+        prepare(trial, &host);
     double before = server_cpu(&host);
     if (trial->who->proof == BY_REPORT)
         allow_descriptors(1024); /* the usual soft limit, which a fetcher must raise itself */

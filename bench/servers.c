@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <jansson.h>
+#include <limits.h>
 #include <signal.h>
 #include <string.h>
 #include <time.h>
@@ -74,13 +75,16 @@ server start_server(server_kind kind, int hosts) {
     if (kind == NO_SERVER)
         return started;
     started.port = unused_port();
+    char here[PATH_MAX];
+    if (!getcwd(here, sizeof here))
+        die("getcwd: %s", strerror(errno));
     char *practice[] = {text("%s/practice-server", setting("BUILD")), "--port",
                         text("%d", started.port), NULL};
     char *nginx[] = {text("%s/peers/nginx/usr/sbin/nginx", setting("BUILD")),
                      "-e",
                      "stderr",
                      "-p",
-                     "./",
+                     here,
                      "-c",
                      NULL,
                      NULL};
