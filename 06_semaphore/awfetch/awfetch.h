@@ -121,6 +121,9 @@ void crawl_summarise(const struct run *run);
 int crawl_start(struct run *run, const char *given, const char *url);
 void crawl_started(struct run *run);
 
+/* Waits while the parsing is far behind the fetching. `crawl` may be NULL. */
+int crawl_wait_for_room(struct crawl *crawl);
+
 /* The index for a result that is no page's. */
 size_t crawl_take_index(struct run *run);
 

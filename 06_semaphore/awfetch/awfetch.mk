@@ -15,3 +15,9 @@ $(AWFETCH): $(call objects,$(wildcard 06_semaphore/awfetch/*.c)) $(AWFETCH_PARTS
 	$(Q)$(LINK)
 
 all 06_semaphore: $(AWFETCH)
+
+.PHONY: soak
+soak: ## Run awfetch's slow proofs, for about ten minutes (PROOFS='kills limits' narrows)
+	@$(NEEDS) build soak
+	@$(MAKE) $(PARALLEL) $(AWFETCH) $(SERVER)
+	$(Q)$(PYTHON) tests/awfetch/soak.py $(BUILD) $(PROOFS)

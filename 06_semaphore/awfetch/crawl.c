@@ -8,38 +8,17 @@
 
 #include "awfetch.h"
 #include "links.h"
-#include "robots.h"
+#include "site.h"
 #include "url.h"
 
-#include <uthash.h>
-
 enum { MAX_URL_LENGTH = 2048, MAX_CRAWL_DELAY = 3600, MAX_FORBIDDEN = 100000 };
-
-struct site {
-    UT_hash_handle hh;
-    struct bytes directories; /* of its start URLs, canonical, each ended by a NUL */
-    struct robots robots;
-    bool has_robots;
-    char *problem;   /* why it may not be crawled at all, or NULL */
-    aw_link waiting; /* start pages, until there is a robots.txt */
-    char origin[];
-};
-
-/* Every URL met that is in scope. */
-struct page {
-    UT_hash_handle hh;
-    struct site *site;
-    aw_link link; /* in crawl->held or site->waiting, or in neither */
-    struct page *referrer, *redirects_to;
-    unsigned depth;
-    char *url, *given; /* `given` is NULL but for a start */
-    char key[];        /* the origin and the canonical path */
-};
+enum { MAX_UNPARSED = 16 << 20 }; /* bytes of HTML that may wait for the threads */
 
 struct crawl {
     aw_workers *workers;
+    size_t unparsed;
+    aw_link dispatcher;
     struct site *sites;
-    struct page *pages;
     aw_link held;
     size_t held_count;
     unsigned shallowest;  /* the least depth with work unfinished */
@@ -47,53 +26,6 @@ struct crawl {
     size_t count, forbidden, partial;
     bool too_many, too_long;
 };
-
-/* The caller frees the key. *path points into it. */
-static char *make_key(const char *url, const char **path) {
-    struct bytes key = {0};
-    char *canonical = url_canonical(url_path(url));
-    bytes_add_text(&key, url_is_https(url) ? "https://" : "http://");
-    bytes_add(&key, url_host(url), url_path(url) - url_host(url));
-    bytes_add_text(&key, canonical);
-    free(canonical);
-    *path = url_path(key.data);
-    return key.data;
-}
-
-static bool in_directories(const struct site *site, const char *path) {
-    const struct bytes *all = &site->directories;
-    for (size_t at = 0, size; at < all->size; at += size + 1) {
-        size = strlen(all->data + at);
-        if (strncmp(path, all->data + at, size) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* The page for a URL, or NULL if it is outside the site's scope. A page is made only if `make`,
- * and then *is_new says so. */
-static struct page *find_page(struct crawl *crawl, struct site *site, const char *url, bool make,
-                              bool *is_new) {
-    *is_new = false;
-    if (!url_same_origin(site->origin, url))
-        return NULL;
-    const char *path;
-    char *key = make_key(url, &path);
-    size_t size = strlen(key);
-    struct page *page;
-    HASH_FIND(hh, crawl->pages, key, size, page);
-    *is_new = !page && in_directories(site, path);
-    if (*is_new && make) {
-        page = checked(calloc(1, sizeof *page + size + 1));
-        memcpy(page->key, key, size);
-        page->url = strcmp(url, key) == 0 ? page->key : checked(strdup(url));
-        page->site = site;
-        aw_list_init(&page->link);
-        HASH_ADD_KEYPTR(hh, crawl->pages, page->key, size, page);
-    }
-    free(key);
-    return page;
-}
 
 size_t crawl_take_index(struct run *run) {
     return (run->tally.total = ++run->crawl->count) - 1;
@@ -160,14 +92,14 @@ static struct page *admit_link(struct run *run, struct site *site, const char *u
     if (strlen(url) > MAX_URL_LENGTH) {
         crawl->too_long = true;
     } else if (!robots_allow(&site->robots, url_path(url))) {
-        if (crawl->forbidden < MAX_FORBIDDEN && find_page(crawl, site, url, true, &is_new))
+        if (crawl->forbidden < MAX_FORBIDDEN && site_page(site, url, true, &is_new))
             crawl->forbidden++;
     } else if (depth <= run->settings.max_depth && crawl->count >= run->settings.max_pages) {
         crawl->too_many = true;
     } else if (must_hold(run, depth) && crawl->held_count >= run->settings.max_pages) {
         crawl->too_many |= depth <= run->settings.max_depth;
     } else {
-        return find_page(crawl, site, url, true, &is_new);
+        return site_page(site, url, true, &is_new);
     }
     return NULL;
 }
@@ -176,7 +108,7 @@ static void add_link(struct run *run, const struct job *from, const char *url) {
     struct crawl *crawl = run->crawl;
     unsigned depth = from->depth + 1;
     bool is_new;
-    struct page *page = find_page(crawl, from->page->site, url, false, &is_new);
+    struct page *page = site_page(from->page->site, url, false, &is_new);
     if (is_new)
         page = admit_link(run, from->page->site, url, depth);
     if (!page || !(is_new || (depth < page->depth && take_from_held(crawl, page))))
@@ -191,12 +123,29 @@ static void add_link(struct run *run, const struct job *from, const char *url) {
     }
 }
 
+int crawl_wait_for_room(struct crawl *crawl) {
+    int error = 0;
+    while (!error && crawl && crawl->unparsed > MAX_UNPARSED)
+        error = aw_park(&crawl->dispatcher, "pages to be parsed", NULL);
+    return error;
+}
+
+static int parse_on_a_thread(struct crawl *crawl, struct links *links) {
+    crawl->unparsed += links->html->size;
+    int error = aw_work(crawl->workers, links_find, links);
+    crawl->unparsed -= links->html->size;
+    aw_wake_all(&crawl->dispatcher, 0);
+    return error;
+}
+
 int crawl_page_done(struct job *job, const char *content_type, const struct bytes *html) {
     struct run *run = job->run;
     struct links links = {.url = job->url, .content_type = content_type, .html = html};
-    int error = html && html->size ? aw_work(run->crawl->workers, links_find, &links) : 0;
-    for (size_t at = 0; at < links.found.size; at += strlen(links.found.data + at) + 1)
+    int error = html && html->size ? parse_on_a_thread(run->crawl, &links) : 0;
+    for (size_t at = 0; !error && at < links.found.size; at += strlen(links.found.data + at) + 1) {
         add_link(run, job, links.found.data + at);
+        error = aw_checkpoint(); /* a page of a million links must not hold up the loop */
+    }
     free(links.found.data);
     run->crawl->partial += links.partial;
     finish_work(run, job->depth);
@@ -209,7 +158,7 @@ enum redirect crawl_redirect(struct job *job, const char *target) {
     if (job->is_robots)
         return url_same_origin(job->url, target) ? FOLLOW : OUTSIDE;
     bool is_new, fits = strlen(target) <= MAX_URL_LENGTH;
-    struct page *page = find_page(crawl, from->site, target, fits, &is_new);
+    struct page *page = site_page(from->site, target, fits, &is_new);
     crawl->too_long |= is_new && !fits;
     if (!page)
         return OUTSIDE;
@@ -261,32 +210,10 @@ int crawl_robots_done(struct job *job, const struct bytes *text, const char *pro
     return error;
 }
 
-/* The site of a start URL, whose directory joins its scope. */
-static struct site *find_site(struct crawl *crawl, const char *url) {
-    const char *path;
-    char *key = make_key(url, &path);
-    size_t size = path + 1 - key;
-    struct site *site;
-    HASH_FIND(hh, crawl->sites, key, size, site);
-    if (!site) {
-        site = checked(calloc(1, sizeof *site + size + 1));
-        memcpy(site->origin, key, size);
-        aw_list_init(&site->waiting);
-        HASH_ADD_KEYPTR(hh, crawl->sites, site->origin, size, site);
-    }
-    if (!in_directories(site, path)) {
-        bytes_add(&site->directories, path,
-                  (char *)memrchr(path, '/', strcspn(path, "?")) + 1 - path);
-        bytes_add(&site->directories, "", 1);
-    }
-    free(key);
-    return site;
-}
-
 int crawl_start(struct run *run, const char *given, const char *url) {
-    struct site *site = find_site(run->crawl, url);
+    struct site *site = site_of_start(&run->crawl->sites, url);
     bool is_new;
-    struct page *page = find_page(run->crawl, site, url, true, &is_new);
+    struct page *page = site_page(site, url, true, &is_new);
     if (!is_new && !take_from_held(run->crawl, page))
         return 0;
     page->given = checked(strdup(given));
@@ -310,6 +237,7 @@ void crawl_started(struct run *run) {
 int crawl_open(struct run *run) {
     run->crawl = checked(calloc(1, sizeof *run->crawl));
     aw_list_init(&run->crawl->held);
+    aw_list_init(&run->crawl->dispatcher);
     run->crawl->unfinished[0] = 1; /* until crawl_started */
     links_init();
     /* With a backlog, a thread finds its next page without waiting for the loop. */
@@ -336,23 +264,6 @@ void crawl_summarise(const struct run *run) {
 
 void crawl_close(struct crawl *crawl) {
     aw_workers_close(crawl->workers);
-    struct page *page = crawl->pages, *next_page;
-    HASH_CLEAR(hh, crawl->pages);
-    for (; page; page = next_page) {
-        next_page = page->hh.next;
-        if (page->url != page->key)
-            free(page->url);
-        free(page->given);
-        free(page);
-    }
-    struct site *site = crawl->sites, *next_site;
-    HASH_CLEAR(hh, crawl->sites);
-    for (; site; site = next_site) {
-        next_site = site->hh.next;
-        robots_free(&site->robots);
-        free(site->directories.data);
-        free(site->problem);
-        free(site);
-    }
+    sites_free(&crawl->sites);
     free(crawl);
 }

@@ -20,7 +20,8 @@ static int fetch_all(struct run *run) {
     aw_group_open(&group);
     aw_spawn(&group, list_read, run);
     struct job *job;
-    while (aw_semaphore_acquire(&run->slots) == 0 && (job = schedule_next(&run->schedule)))
+    while (aw_semaphore_acquire(&run->slots) == 0 && crawl_wait_for_room(run->crawl) == 0 &&
+           (job = schedule_next(&run->schedule)))
         aw_spawn(&group, fetch, job);
     return aw_group_close(&group);
 }

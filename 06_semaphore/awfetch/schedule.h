@@ -6,7 +6,7 @@
 #include <await.h>
 
 /* How far the list is read ahead of the results. */
-enum { READ_AHEAD_URLS = 100000, READ_AHEAD_BYTES = 44 << 20 };
+enum { READ_AHEAD_URLS = 100000, READ_AHEAD_BYTES = 40000000 };
 
 /* One URL, from the list to its result, through any retries and redirects. */
 struct job {

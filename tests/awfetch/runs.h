@@ -7,7 +7,7 @@
 
 #include "support.h"
 
-#define AWFETCH BUILD_DIR "/awfetch"
+#define AWFETCH (BUILD_DIR "/awfetch")
 
 /* Runs awfetch with `list` as its standard input, and checks its exit status. */
 #define RUN(status, list, ...)                                                                     \

@@ -74,10 +74,10 @@ Test(output, a_servers_bytes_never_come_out_raw) {
 Test(output, a_closed_pipe_ends_the_run) {
     struct test_server server = practice_start(NULL);
     const char *list = numbered(textf("%s/bytes/1?n=", server.url), 50000);
-    struct process *run = expect_exit(
-        1,
-        (struct launch){.argv = ARGS("bash", "-o", "pipefail", "-c", AWFETCH " -i - | head -n 1"),
-                        .input = list});
+    struct process *run =
+        expect_exit(1, (struct launch){.argv = ARGS("bash", "-o", "pipefail", "-c",
+                                                    textf("%s -i - | head -n 1", AWFETCH)),
+                                       .input = list});
     assert_holds(run->err, "cannot write the results: Broken pipe");
     cr_assert_lt(practice_stats(server).requests, 50000);
 }
@@ -86,7 +86,7 @@ Test(output, a_reader_that_stalls_makes_no_request_time_out) {
     const char *site = practice_start(NULL).url;
     const char *list = textf("%s/bytes/1?delay=300\n%s", site,
                              numbered(textf("%s/bytes/1?pad=%0900d", site, 0), 400));
-    const char *command = AWFETCH " -i - --timeout 2 --retries 0 | (sleep 2.5; cat)";
+    const char *command = BUILD_DIR "/awfetch -i - --timeout 2 --retries 0 | (sleep 2.5; cat)";
     records_of(expect_exit(0, (struct launch){.argv = ARGS("bash", "-o", "pipefail", "-c", command),
                                               .input = list})
                    ->out,

@@ -5,9 +5,10 @@
 #include <libxml/HTMLparser.h>
 #include <string.h>
 #include <time.h>
-#include <uthash.h>
 
 #include "url.h"
+
+#include <uthash.h>
 
 /* A page tends to repeat a few targets under many fragments, so each is resolved just once. */
 struct reference {
@@ -33,7 +34,7 @@ bool links_is_html(const char *content_type) {
 }
 
 static bool is(const xmlChar *name, const char *text) {
-    return name[0] == text[0] && strcmp((const char *)name, text) == 0;
+    return name[0] == (xmlChar)text[0] && strcmp((const char *)name, text) == 0;
 }
 
 static bool is_inert(const xmlChar *name) {

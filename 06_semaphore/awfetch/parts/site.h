@@ -1,0 +1,42 @@
+/* What a crawl knows of an origin: its scope, its rules, and the pages that it has met there. */
+#ifndef SITE_H
+#define SITE_H
+
+#include <await.h>
+
+#include "bytes.h"
+#include "robots.h"
+
+#include <uthash.h>
+
+struct site {
+    UT_hash_handle hh;
+    struct bytes directories; /* of its start URLs, canonical, each ended by a NUL */
+    struct page *pages;
+    struct robots robots;
+    bool has_robots;
+    char *problem;   /* why it may not be crawled at all, or NULL */
+    aw_link waiting; /* start pages, until there is a robots.txt */
+    char origin[];
+};
+
+/* Every URL met that is in scope. */
+struct page {
+    UT_hash_handle hh;
+    struct site *site;
+    aw_link link; /* among the held pages or the waiting ones, or neither */
+    struct page *referrer, *redirects_to;
+    unsigned depth;
+    char *url, *given; /* `given` is NULL but for a start */
+    char key[];        /* the origin and the canonical path */
+};
+
+/* Finds or adds the site of a start URL, whose directory joins its scope. *sites starts as NULL. */
+struct site *site_of_start(struct site **sites, const char *url);
+void sites_free(struct site **sites);
+
+/* The page for a URL, which the site owns. *is_new says that the URL is in scope and was not met
+ * before; its page is then added if `add`. NULL if there is no page. */
+struct page *site_page(struct site *site, const char *url, bool add, bool *is_new);
+
+#endif
