@@ -177,13 +177,13 @@ void schedule_release(struct job *job, const aw_response *response) {
     host->active--;
     schedule->descriptors += host->descriptors;
     aw_wake_all(&schedule->dispatcher, 0);
-    review(host);
     /* Strict turns among a thousand hosts would find each one's connection closed again. So a host
      * that answers quickly goes on using it, for a moment. */
-    if (!aw_list_empty(&host->ready) && aw_now() < host->turn_ends) {
+    if (!aw_list_empty(&host->queue) && !host->pausing && aw_now() < host->turn_ends) {
         aw_list_remove(&host->ready);
         put_first(&schedule->ready, &host->ready);
     }
+    review(host);
 }
 
 /* A job that has begun goes ahead of those that have not. */

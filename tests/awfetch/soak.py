@@ -230,7 +230,8 @@ def limits() -> None:
     pages = {
         "index.html": "<a href=a/></a><a href=b/></a>",
         "huge.html": "<p>Some text.</p>" * 5_000_000,
-        "tangled.html": "<b>" * 1_000_000 + "</i>" * 1_000_000,
+        "tangled.html": "<b>" * 90_000 + "</i>" * MILLION,
+        "deep.html": "<b>" * 9 * MILLION + "</i>" * MILLION,
         "forbidden.html": "".join(f"<a href=no{i}></a>" for i in range(MILLION)),
         "links.html": "".join(f"<a href=index.html?{i}></a>" for i in range(MILLION)),
         "stars.html": "".join(f"<a href={'x' * 2000}{i}></a>" for i in range(50)),
@@ -246,6 +247,7 @@ def limits() -> None:
         check_one_each(100_000)
         expect("too large or tangled", crawl("85 MB of HTML", "huge.html"))
         expect("too large or tangled", crawl("tangled HTML", "tangled.html"))
+        expect("too large or tangled", crawl("HTML nested 9 million deep", "deep.html"))
         expect("100000+ forbidden", crawl("a million forbidden links", "forbidden.html", mb=256))
         expect("--max-pages 10", crawl("a million links", "links.html", "--max-pages", "10",
                                        mb=256))

@@ -19,10 +19,10 @@ struct reference {
 struct search {
     struct links *links;
     char *rest; /* of the HTML */
-    size_t left, pieces;
+    size_t left;
     iconv_t converter;
     double deadline;
-    bool out_of_time;
+    int open_elements;
     struct reference *references;
     char *base;
     int inert; /* how many open elements there are whose content a browser takes for text */
@@ -62,6 +62,7 @@ static void add_reference(struct search *search, const char *href) {
 
 static void start_element(void *parser, const xmlChar *name, const xmlChar **attributes) {
     struct search *search = ((htmlParserCtxt *)parser)->_private;
+    search->open_elements++;
     search->inert += is_inert(name);
     bool link = is(name, "a") || is(name, "area"), base = is(name, "base") && !search->base;
     const char *href = (link || base) && !search->inert ? href_of(attributes) : NULL;
@@ -73,6 +74,7 @@ static void start_element(void *parser, const xmlChar *name, const xmlChar **att
 
 static void end_element(void *parser, const xmlChar *name) {
     struct search *search = ((htmlParserCtxt *)parser)->_private;
+    search->open_elements--;
     if (search->inert)
         search->inert -= is_inert(name);
 }
@@ -99,9 +101,7 @@ static size_t convert(struct search *search, char *buffer, size_t capacity) {
  * and ending its input early is the way to stop that. */
 static int read_html(void *arg, char *buffer, int capacity) {
     struct search *search = arg;
-    if (++search->pieces % 16 == 0 && cpu_seconds() > search->deadline)
-        search->out_of_time = true;
-    if (search->out_of_time)
+    if (search->open_elements > LINKS_MAX_NESTING || cpu_seconds() > search->deadline)
         return 0;
     size_t size = search->left < (size_t)capacity ? search->left : (size_t)capacity;
     if (search->converter) {
