@@ -93,7 +93,7 @@ const struct result *expect_all_ok(size_t count);
 void expect_failed(const struct result *result, const char *why, const char *const *words);
 /* Runs with these arguments and expects status 2, a message holding `word`, and no request. */
 void expect_refusal(const char *const *arguments, const char *word);
-/* Fetches /bytes/N?`query` for each of `sizes`, and compares what --output saved. */
-void expect_bodies(const char *query, const long *sizes, size_t count);
+/* Fetches /bytes/N with each of `queries` for each of `sizes`, and checks what --output saved. */
+void expect_bodies(const char *const *queries, const long *sizes, size_t size_count);
 
 #endif

@@ -81,22 +81,25 @@ void expect_refusal(const char *const *arguments, const char *word) {
     EXPECT(practice_stats(server).requests == 0, "no request from a run that is refused");
 }
 
-void expect_bodies(const char *query, const long *sizes, size_t count) {
+void expect_bodies(const char *const *queries, const long *sizes, size_t size_count) {
     const char *folder = temp_folder(), *list = "";
-    for (size_t i = 0; i < count; i++)
-        list = textf("%s%s/bytes/%ld?%s\n", list, server.url, sizes[i], query);
+    size_t count = 0;
+    for (; *queries; queries++)
+        for (size_t i = 0; i < size_count; i++, count++)
+            list = textf("%s%s/bytes/%ld?%s\n", list, server.url, sizes[i], *queries);
     run_with(
         (struct launch){.argv = ARGS("--json", "--timeout", "100", "--output", folder, "-i", "-"),
                         .input = list,
                         .seconds = 100});
     const struct result *result = results(count);
     for (size_t i = 0; i < count; i++) {
-        expect_ok(&result[i], sizes[i]);
+        long wanted = sizes[i % size_count];
+        expect_ok(&result[i], wanted);
         size_t size;
         const char *body = file_read(textf("%s/%zu", folder, i), &size);
         EXPECT(body, "--output to save the body of %s as DIR/%zu", result[i].url, i);
-        EXPECT(size == (size_t)sizes[i] && is_pattern(body, size),
+        EXPECT(size == (size_t)wanted && is_pattern(body, size),
                "DIR/%zu to be the %ld bytes of %s, where byte i is i %% 251; its %zu bytes differ",
-               i, sizes[i], result[i].url, size);
+               i, wanted, result[i].url, size);
     }
 }

@@ -1,28 +1,24 @@
 /* Replies, whole and broken. */
 #include "conformance.h"
 
-static const long edge_sizes[] = {0, 1, 251, 4096, 16384, 65535, 65536, 65537, 1000003};
-
 CASE(bodies_arrive_byte_for_byte_in_every_framing, ANY, ANY) {
-    for (const char *const *query =
-             ARGS("framing=length", "framing=chunked", "framing=close&interim=2");
-         *query; query++)
-        expect_bodies(*query, edge_sizes, sizeof edge_sizes / sizeof *edge_sizes);
+    static const long sizes[] = {0, 1, 251, 4096, 16384, 65535, 65536, 65537, 1000003};
+    expect_bodies(ARGS("framing=length", "framing=chunked", "framing=close&interim=2"), sizes,
+                  sizeof sizes / sizeof *sizes);
 }
 
 CASE(a_body_of_50_megabytes_arrives_whole, ANY, ANY) {
-    expect_bodies("framing=chunked", (long[]){50000000}, 1);
+    expect_bodies(ARGS("framing=chunked"), (long[]){50000000}, 1);
 }
 
 CASE(a_reply_may_be_split_at_every_byte, ANY, ANY) {
-    for (const char *const *query =
-             ARGS("framing=length", "framing=chunked&interim=1", "framing=close");
-         *query; query++)
-        expect_bodies(textf("fault=split&%s", *query), (long[]){30}, 1);
+    expect_bodies(
+        ARGS("fault=split", "fault=split&framing=chunked&interim=1", "fault=split&framing=close"),
+        (long[]){30}, 1);
 }
 
 CASE(a_dripped_body_arrives_whole, ANY, ANY) {
-    expect_bodies("fault=drip&pause=10&framing=chunked", (long[]){10}, 1);
+    expect_bodies(ARGS("fault=drip&pause=10&framing=chunked"), (long[]){10}, 1);
 }
 
 /* Fetches each script's path from a server that plays them. */

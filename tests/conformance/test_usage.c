@@ -66,7 +66,8 @@ CASE(arguments_are_counted_before_the_list, ANY, ANY) {
 }
 
 CASE(a_list_as_people_save_it_is_the_same_as_a_clean_one, ANY, ANY) {
-    const char *urls[] = {at("/bytes/0"), at("/bytes/1"), at("/bytes/2#part"), at("/bytes/3")};
+    const char *urls[] = {at("/bytes/0"), at("/bytes/1"), at("/bytes/2#part"),
+                          textf("127.0.0.1:%d/bytes/3", server.port)};
     const char *list = textf("\xEF\xBB\xBF%s\r\n\r\n# a comment\r\n  %s \t\r\n \n%s\n\n%s", urls[0],
                              urls[1], urls[2], urls[3]);
     RUN("--json", "-i", file_write(temp_folder(), "my list.txt", list, strlen(list)));
