@@ -189,6 +189,7 @@ static int on_sending(void *arg, const char *address, const char *own_address, i
 void aw_reply_attach(aw_exchange *exchange) {
     CURL *easy = exchange->transfer.easy;
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, exchange->curl_error);
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, 65536L); /* a quarter of the system calls */
     curl_easy_setopt(easy, CURLOPT_HTTP_CONTENT_DECODING, 0L);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_sending);
