@@ -45,6 +45,7 @@ typedef struct {
     const char *query;     /* more for the server */
     const char *operation; /* which operation, where there is no server */
     const char *who;       /* in place of the scenario's */
+    bool thorough;         /* left out under QUICK=1 */
 } point;
 
 typedef struct {
@@ -182,6 +183,7 @@ double total_delay(const scenario *scene, const point *job);
 const char *trace_path(const char *scenario_name, const char *id);
 
 /* schedule.c */
+bool is_chosen(const char *scenario_name);
 void run_suite(const suite *chosen);
 
 /* results.c */

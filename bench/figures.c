@@ -114,6 +114,8 @@ static bool add_data(char **argv, const figure *plot, const scenario *scene) {
 
 bool draw(const suite *chosen, const figure *plot) {
     static const char *const scripts[] = {"bars", "lines", "timeline"};
+    if (!is_chosen(plot->scenario))
+        return access(text("%s.svg", out_path(plot->name)), F_OK) == 0;
     char *argv[16] = {"gnuplot", "-d", "-c", text("bench/plots/%s.gp", scripts[plot->kind])};
     bool any = plot->kind == TIMELINE
                    ? add_traces(argv + 5, plot)

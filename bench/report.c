@@ -109,7 +109,7 @@ void report(const suite *chosen) {
             print_scenario(out, style, scene);
             fputs("\n</details>\n", out);
         }
-        if (!setting("SCENARIOS") || has_word(setting("SCENARIOS"), scene->name)) {
+        if (is_chosen(scene->name)) {
             print_heading(stdout, PLAIN, heading);
             print_scenario(stdout, PLAIN, scene);
         }

@@ -9,7 +9,7 @@
 
 enum { MOST_ROUNDS = 15, MOST_ENTRIES = 400 };
 #define QUICK_SECONDS 17
-#define SCENARIO_SECONDS 40
+#define SCENARIO_SECONDS 42
 
 typedef struct {
     const scenario *scenario;
@@ -150,6 +150,10 @@ static void take_turn(entry *next) {
     summarise(next->samples, row->rounds, &row->median, &row->least, &row->most);
 }
 
+bool is_chosen(const char *scenario_name) {
+    return !setting("SCENARIOS") || has_word(setting("SCENARIOS"), scenario_name);
+}
+
 /* ONLY=03 takes in 03, 03-epoll and 03-curl; ONLY=03-epoll just that one. */
 static bool is_wanted(const contestant *who) {
     const char *only = setting("ONLY");
@@ -168,6 +172,8 @@ static void enter(const scenario *scene, const point *job, const contestant *who
 
 static void enter_scenario(const scenario *scene) {
     for (const point *job = scene->points; job->name; job++) {
+        if (job->thorough && setting("QUICK"))
+            continue;
         const char *ids = job->who ? job->who : scene->who;
         for (char id[32]; next_word(&ids, id);)
             if (is_wanted(find_contestant(id)))
@@ -191,9 +197,8 @@ static void compare_crawls(void) {
 void run_suite(const suite *chosen) {
     double start = now(), seconds = 0;
     deadline = start + QUICK_SECONDS;
-    const char *names = setting("SCENARIOS");
     for (const scenario *scene = chosen->scenarios; scene->name; scene++)
-        if (!names || has_word(names, scene->name)) {
+        if (is_chosen(scene->name)) {
             enter_scenario(scene);
             seconds += SCENARIO_SECONDS;
         }

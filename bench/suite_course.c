@@ -9,33 +9,37 @@
     "httpx-sync httpx-gather httpx-completed httpx-semaphore aiohttp "
 #define MANY_SOCKETS "01 01-threads 02 03 03-epoll 04 05 06 py-threads py-selectors py-asyncio "
 #define MANY_LIBCURL "01-curl 03-curl 04-curl 06-curl httpx-gather aiohttp "
-#define AT_ONCE(label, n, milliseconds)                                                            \
-    { label, n, .delay = (milliseconds) }
-#define LIMITED(n)                                                                                 \
-    { "-c " #n, 40, n, .delay = 40, .query = "limit=8" }
+#define LIMITED(n) "-c " #n, 40, n, .delay = 40, .query = "limit=8"
 
 static const scenario scenarios[] = {
     {"ten", "Ten URLs, each answered after 180 ms", SOCKETS LIBCURL, .patience = 5, .records = true,
-     .traced = true, .points = {AT_ONCE("10 URLs", 10, 180)}},
+     .traced = true, .points = {{"10 URLs", 10, .delay = 180}}},
     {"uneven", "Ten URLs, answered after anything up to 400 ms", "05-gather 05", .shape = SCATTERED,
-     .patience = 3, .records = true, .traced = true, .points = {AT_ONCE("10 URLs", 10, 400)}},
+     .patience = 3, .records = true, .traced = true, .points = {{"10 URLs", 10, .delay = 400}}},
     {"cost", "Replies of 1 KiB, 100 in flight on kept-alive connections",
      "06 06-curl aiohttp httpx-semaphore", .patience = 6, .per_unit = true,
      .points = {{"-c 100", 10000, 100}}},
     {"rate", "40 URLs of 40 ms from a server that answers 429 beyond 8 at once", "06",
      .patience = 5, .refusals = true,
-     .points = {LIMITED(1), LIMITED(2), LIMITED(5), LIMITED(10), LIMITED(50)}},
+     .points = {{LIMITED(1), .thorough = true},
+                {LIMITED(2), .thorough = true},
+                {LIMITED(5)},
+                {LIMITED(10)},
+                {LIMITED(50)}}},
     {"models", "500 URLs at once, each answered after 400 ms",
      "01-processes 01-threads 03-epoll 05 py-threads py-asyncio", .patience = 4,
-     .points = {AT_ONCE("500 URLs", 500, 400)}},
+     .points = {{"500 URLs", 500, .delay = 400}}},
     {"scan", "Many URLs at once, answered one by one over 400 ms", "03 03-epoll",
      .shape = SCATTERED, .records = true, .patience = 3,
-     .points = {AT_ONCE("100 URLs", 100, 400), AT_ONCE("1,000 URLs", 1000, 400),
-                AT_ONCE("2,000 URLs", 2000, 400)}},
+     .points = {{"100 URLs", 100, .delay = 400, .thorough = true},
+                {"1,000 URLs", 1000, .delay = 400},
+                {"2,000 URLs", 2000, .delay = 400, .thorough = true}}},
     {"scale", "From 10 to 10,000 URLs at once, each answered after 100 ms",
      MANY_SOCKETS MANY_LIBCURL, .patience = 5, .growing = true, .records = true,
-     .points = {AT_ONCE("10", 10, 100), AT_ONCE("100", 100, 100), AT_ONCE("1,000", 1000, 100),
-                AT_ONCE("10,000", 10000, 100)}},
+     .points = {{"10", 10, .delay = 100, .thorough = true},
+                {"100", 100, .delay = 100},
+                {"1,000", 1000, .delay = 100},
+                {"10,000", 10000, .delay = 100, .thorough = true}}},
     {0},
 };
 

@@ -118,7 +118,7 @@ static void print_target(FILE *out, markup style, const target *goal, const char
 }
 
 void print_targets(FILE *out, markup style, const suite *chosen) {
-    static const int widths[] = {-66, 10, 10, -1};
+    static const int widths[] = {-68, 10, 10, -1};
     print_heading(out, style, "Targets");
     open_table(out, style, (const char *[]){"Claim", "Target", "Measured", "Verdict", NULL},
                widths);
