@@ -16,6 +16,10 @@ $(AWFETCH): $(call objects,$(wildcard 06_semaphore/awfetch/*.c)) $(AWFETCH_PARTS
 
 all 06_semaphore: $(AWFETCH)
 
+AWFETCH_FUZZERS := link results robots
+$(AWFETCH_FUZZERS:%=$(BUILD)/fuzzers/%): $(AWFETCH_PARTS)
+$(BUILD)/obj/tests/fuzz/%.o: INCLUDES += $(AWFETCH_INCLUDES)
+
 .PHONY: soak
 soak: ## Run awfetch's slow proofs, for about ten minutes (PROOFS='kills limits' narrows)
 	@$(NEEDS) build soak
