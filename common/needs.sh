@@ -21,8 +21,8 @@ build            library  libevent           libevent-dev
 build            library  libxml-2.0         libxml2-dev
 build            compiler uthash.h           uthash-dev
 test             library  criterion          libcriterion-dev
-test             command  nghttpd            nghttp2-server
-test,peers       command  openssl            openssl
+test,https       command  nghttpd            nghttp2-server
+test,peers,https command  openssl            openssl
 bench            command  gnuplot            gnuplot-nox
 bench,figures    file     /usr/share/fonts/*/*  fonts-dejavu-core
 baselines,soak,fresh python   asyncio            python3

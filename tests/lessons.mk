@@ -9,7 +9,7 @@ shell: ## Open a shell that has a practice server of its own ($PRACTICE_URL)
 	@env -u MAKEFLAGS -u MAKELEVEL $(SERVER) -- env PS1='practice$$ ' bash --norc || true
 
 lesson-programs:
-	@$(NEEDS) build lessons
+	@$(NEEDS) build lessons https
 	@$(MAKE) $(PARALLEL) all >/dev/null
 
 lessons: lesson-programs ## Refresh snippets, outputs and figures (PAGES=... narrows, REDRAW=1)
