@@ -119,6 +119,7 @@ Test(debugging, address_sanitizer_is_quiet_until_a_task_has_a_real_bug) {
     expect_text(report, "heap-use-after-free");
     expect_text(report, " in use_block ");
     expect_text(under_asan("overrun_stack")->err, "stack-buffer-overflow");
+    expect_text(under_asan("leak")->err, " in leak ");
 }
 
 static struct process *under_valgrind(const char *name) {

@@ -1,5 +1,5 @@
 /* What the tests of the task runtime share. They need nothing but libc, Test and cr_assert, so that
- * they can also run on arm64: see tests/arm64. */
+ * they can also run on tests/runner. */
 #ifndef TASKS_H
 #define TASKS_H
 

@@ -166,6 +166,13 @@ static int overrun_stack(void *arg) {
     return small[0];
 }
 
+static int leak(void *arg) {
+    static void *volatile block;
+    for (int i = 0; i < 10; i++)
+        block = malloc(100);
+    return nothing(arg) + !block;
+}
+
 /* Reuses stacks, with frames of different shapes. */
 static int behave(void *arg) {
     aw_call calls[] = {{nap, arg, 0}, {list, arg, 0}, {nothing, arg, 0}};
@@ -196,6 +203,7 @@ int main(int argc, char **argv) {
                  CASE(interrupt_twice),
                  CASE(use_after_free),
                  CASE(overrun_stack),
+                 CASE(leak),
                  CASE(behave)};
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     aw_semaphore_init(&no_permits, 0);
