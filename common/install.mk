@@ -22,10 +22,11 @@ install: ## Install awfetch and libawait (PREFIX=/usr/local, DESTDIR=)
 	@$(NEEDS) build
 	@$(MAKE) $(PARALLEL) $(LIBAWAIT) $(BUILD)/awfetch
 	$(Q)umask 022 && mkdir -p "$$ROOT/bin" "$$ROOT/include/await" \
-	    "$$ROOT/lib/pkgconfig" "$$ROOT/share/man/man1"
+	    "$$ROOT/lib/pkgconfig" "$$ROOT/share/await" "$$ROOT/share/man/man1"
 	$(Q)install -m 755 $(BUILD)/awfetch "$$ROOT/bin"
 	$(Q)install -m 644 06_semaphore/awfetch/awfetch.1 "$$ROOT/share/man/man1"
 	$(Q)install -m 644 $(PUBLIC_HEADERS) "$$ROOT/include/await"
+	$(Q)install -m 644 05_coroutines/lib/await.gdb "$$ROOT/share/await"
 	$(Q)install -m 644 $(LIBAWAIT) "$$ROOT/lib"
 	$(Q)printf '%s\n' "prefix=$$(printf %s "$$INSTALL_PREFIX" | sed 's/[ #"'\''\\]/\\&/g')" '' \
 	    'Name: await' \
@@ -40,9 +41,10 @@ install: ## Install awfetch and libawait (PREFIX=/usr/local, DESTDIR=)
 uninstall: ## Remove what make install put in PREFIX
 	@$(CHECK_PREFIX)
 	$(Q)rm -f "$$ROOT/bin/awfetch" "$$ROOT/share/man/man1/awfetch.1" "$$ROOT/lib/libawait.a" \
-	    "$$ROOT/lib/pkgconfig/await.pc" \
+	    "$$ROOT/lib/pkgconfig/await.pc" "$$ROOT/share/await/await.gdb" \
 	    $(foreach header,$(notdir $(PUBLIC_HEADERS)),"$$ROOT/include/await/$(header)")
-	$(Q)[ ! -d "$$ROOT/include/await" ] || rmdir --ignore-fail-on-non-empty "$$ROOT/include/await"
+	$(Q)for folder in "$$ROOT/include/await" "$$ROOT/share/await"; do \
+	    [ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; done
 
 # In a clone, only tracked files go in, so that nothing stray is published.
 dist: ## Make the source tarball in build/
