@@ -132,4 +132,5 @@ Test(debugging, valgrind_is_quiet_until_a_task_has_a_real_bug) {
     const char *report = under_valgrind("use_after_free")->err;
     expect_text(report, "Invalid read of size 1");
     expect_text(report, "use_block");
+    expect_text(under_valgrind("leak")->err, "definitely lost");
 }

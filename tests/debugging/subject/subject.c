@@ -148,14 +148,14 @@ static int interrupt_twice(void *arg) {
 
 static int use_block(char *block) {
     aw_yield();
-    return block[3]; /* NOLINT(clang-analyzer-unix.Malloc): the bug that the checkers must find */
+    return block[3];
 }
 
 static int use_after_free(void *arg) {
     static char *volatile block;
     block = calloc(8, 1);
     free(block);
-    return use_block(block) + nothing(arg);
+    return use_block(block) + nothing(arg); /* NOLINT(clang-analyzer-unix.Malloc): on purpose */
 }
 
 static int overrun_stack(void *arg) {
