@@ -74,15 +74,15 @@ static int open_client(struct run *run) {
         fprintf(stderr, "awfetch: a limit of %zu open files allows %zu requests at once\n", limit,
                 slots);
 
+    /* fetch.c holds bodies to a small --max-size, which must not cut off a redirect or robots.txt.
+     */
+    size_t ample = settings->crawl ? 100000000 : 65536;
     aw_http_options options = {
-        .max_size = settings->crawl ? 0 : settings->max_size,
+        .max_size = settings->max_size > ample ? settings->max_size : ample,
         .connections = connections,
         .cacert = settings->cacert,
         .user_agent = AGENT "/" AWAIT_VERSION,
     };
-    /* A small --max-size is for pages, and must not cut off a robots.txt. */
-    if (settings->max_size > 100000000)
-        options.max_size = settings->max_size;
     return aw_http_open(&options, &run->client);
 }
 

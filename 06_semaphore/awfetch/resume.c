@@ -70,7 +70,8 @@ int resume_remember(struct run *run, const struct fingerprint *list) {
     return 0;
 }
 
-/* A run that ended before its pipe did left no note, or only the start of one. */
+/* A run that ended before its pipe did left no note, or only the start of one. With no list, this
+ * clears away the note of an earlier results file. */
 static int check_note(struct run *run, const struct fingerprint *list) {
     struct note note = make_note(run, list);
     char found[sizeof note.text] = "";
@@ -79,11 +80,17 @@ static int check_note(struct run *run, const struct fingerprint *list) {
         return errno == ENOENT ? 0 : cannot(run, "read", note.path);
     size_t size = fread(found, 1, sizeof found - 1, file);
     fclose(file);
-    if (strncmp(found, note.text, size) == 0)
-        return 0;
-    if (strncmp(found, NOTE_OPENING, strlen(NOTE_OPENING)) != 0)
+    if (strncmp(found, NOTE_OPENING, size < strlen(NOTE_OPENING) ? size : strlen(NOTE_OPENING)) !=
+        0)
         return run_fail(run, EXIT_USAGE, "%s is not from this version of awfetch", note.path);
-    return changed(run);
+    if (!list)
+        return unlink(note.path) < 0 ? cannot(run, "remove", note.path) : 0;
+    return strncmp(found, note.text, size) == 0 ? 0 : changed(run);
+}
+
+/* False if another run has the file. A file system without locks is no reason to refuse. */
+static bool lock(int fd) {
+    return flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
 /* Marks each URL that has a record, and adds up their hashes in *sum. */
@@ -141,9 +148,8 @@ static int rewrite(struct run *run, const struct fingerprint *list, FILE *old, c
         error = list_each(run, subtract_hash, &sum, &(struct fingerprint){0});
     if (!error && sum != 0)
         error = changed(run);
-    if (!error &&
-        (fflush(new) || ferror(new) || fsync(fileno(new)) || flock(fileno(new), LOCK_EX) ||
-         (*fd = dup(fileno(new))) < 0 || rename(draft, path)))
+    if (!error && (fflush(new) || ferror(new) || fsync(fileno(new)) || !lock(fileno(new)) ||
+                   (*fd = dup(fileno(new))) < 0 || rename(draft, path)))
         error = cannot(run, "write", draft);
     if (error)
         unlink(draft);
@@ -160,7 +166,7 @@ static int reopen(struct run *run, const struct fingerprint *list, int *fd) {
     struct stat status;
     int error;
     /* A file with no name left has just been replaced by another run. */
-    if (flock(fileno(old), LOCK_EX | LOCK_NB) || fstat(fileno(old), &status) || !status.st_nlink)
+    if (!lock(fileno(old)) || fstat(fileno(old), &status) || !status.st_nlink)
         error = run_fail(run, EXIT_USAGE, "another awfetch is writing %s", name);
     else if (!(error = check_note(run, list)))
         error = rewrite(run, list, old, path, status.st_mode & 0777, fd);
@@ -172,9 +178,12 @@ int resume_open(struct run *run, const struct fingerprint *list, int *fd) {
     const struct settings *settings = &run->settings;
     struct stat status;
     if (stat(settings->results, &status) < 0) {
-        unlink(make_note(run, NULL).path); /* an earlier file's */
+        int error =
+            errno == ENOENT ? check_note(run, NULL) : cannot(run, "create", settings->results);
+        if (error)
+            return error;
         *fd = open(settings->results, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        return *fd < 0 || flock(*fd, LOCK_EX) < 0 ? cannot(run, "create", settings->results) : 0;
+        return *fd < 0 || !lock(*fd) ? cannot(run, "create", settings->results) : 0;
     }
     if (S_ISREG(status.st_mode) && settings->resume)
         return reopen(run, list, fd);

@@ -84,6 +84,16 @@ Test(fetching, a_body_that_never_ends_meets_the_size_cap) {
     cr_assert(is_ok(records[3]));
 }
 
+Test(fetching, a_small_size_cap_is_for_the_body_and_not_for_a_redirects) {
+    struct script scripts[] = {
+        {.path = "/", .reply = "HTTP/1.1 302 Found\r\nLocation: /two\r\n\r\nMoved elsewhere"},
+        {.path = "/two", .reply = "HTTP/1.1 200 OK\r\n\r\n12"},
+    };
+    const char *site = script_start(scripts, 2).url;
+    RUN(0, NULL, "--max-size", "2", site);
+    assert_holds(RUN(1, NULL, "--max-size", "1", site)->out, "larger than --max-size");
+}
+
 Test(fetching, a_dripping_body_or_a_chain_of_slow_redirects_meets_the_deadline) {
     const char *site = practice_start(NULL).url;
     struct process *run = RUN(1, NULL, "--timeout", "0.5", "--retries", "0",

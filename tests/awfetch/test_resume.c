@@ -129,6 +129,17 @@ Test(resume, an_existing_file_is_never_overwritten) {
     cr_assert_eq(practice_stats(server).requests, 0);
 }
 
+Test(resume, an_old_fingerprint_is_replaced_but_no_other_file_of_its_name) {
+    RUN(0, quick_list(1), SAVING);
+    cr_assert_eq(unlink(results), 0);
+    RUN(0, quick_list(2), SAVING);
+    RUN(0, quick_list(2), SAVING, "--resume");
+    cr_assert_eq(unlink(results), 0);
+    const char *mine = write_text(folder, "results.jsonl.resume", "my notes");
+    assert_holds(RUN(2, quick_list(1), SAVING)->err, "results.jsonl.resume is not from");
+    cr_assert_str_eq(file_read(mine, NULL), "my notes");
+}
+
 Test(resume, a_changed_list_is_refused) {
     const char *a = textf("%s/bytes/1\n", server.url), *b = textf("%s/bytes/2\n", server.url);
     RUN(0, textf("%s%s", a, b), SAVING, "--resume");
