@@ -118,7 +118,8 @@ typedef struct {
 
 typedef struct {
     const char *name, *title;
-    double seconds;            /* for all its runs together */
+    double seconds; /* for all its runs together */
+    double enough;  /* seconds of one contestant at one point, beyond which it is not repeated */
     const scenario *scenarios; /* each table ends with an entry of zeros */
     const figure *figures;
     const target *targets;

@@ -21,7 +21,8 @@ static bool belongs(const figure *plot, const result *row) {
 
 static void write_bar(FILE *out, const result *row, metric what, int room) {
     if (what == REJECTED && strcmp(row->status, "refused") == 0) {
-        fprintf(out, "\t%ld\t%ld\t0\t0\t%ld", row->rejected, row->rejected, row->rejected);
+        for (int column = 0; column < 5; column++)
+            fprintf(out, "\t%ld", row->rejected);
     } else if (!is_ok(row)) {
         fprintf(out, "\t0\t0\t0\t0\t%s", row->status);
         if ((int)strlen(row->note) <= room)

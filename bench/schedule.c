@@ -84,8 +84,10 @@ static const contestant *extra(void) {
     static contestant who;
     if (!who.id) {
         who = *find_contestant("extra");
+        bool works_without = !smallest_run(&who, PRACTICE).note;
         who.limited = true;
-        who.limited = !smallest_run(&who, PRACTICE).note;
+        if (works_without && smallest_run(&who, PRACTICE).note)
+            who.limited = false;
     }
     return &who;
 }
@@ -116,7 +118,7 @@ static bool hopeless(const entry *next, double patience) {
     return least > patience;
 }
 
-static void take_turn(entry *next) {
+static void take_turn(entry *next, double enough) {
     result *row = next->row;
     double patience = next->scenario->patience / (setting("QUICK") ? 2 : 1);
     if (row->rounds == 0) {
@@ -127,7 +129,7 @@ static void take_turn(entry *next) {
         if (hopeless(next, patience) || now() > deadline)
             return;
         row->startup = startup_of(next);
-    } else if (!is_ok(row) || next->spent + row->median.wall > 1.2 * patience ||
+    } else if (!is_ok(row) || next->spent + row->median.wall > enough ||
                now() + 1.5 * row->most.wall > deadline) {
         return;
     }
@@ -219,7 +221,7 @@ void run_suite(const suite *chosen) {
                         now() - start, deadline - start, round + 1, next->scenario->name,
                         terminal ? text(", %s, %s\033[K", next->point->name, next->who->id) : "\n");
             shown = next->scenario;
-            take_turn(next);
+            take_turn(next, chosen->enough);
         }
     }
     if (terminal)

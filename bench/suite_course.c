@@ -117,5 +117,5 @@ static const target targets[] = {
     {0},
 };
 
-const suite course_suite = {"bench", "Await in C: the six stages", 160, scenarios, figures,
+const suite course_suite = {"bench", "Await in C: the six stages", 160, 4, scenarios, figures,
                             targets};

@@ -121,5 +121,5 @@ static const target targets[] = {
     {0},
 };
 
-const suite full_suite = {"bench-full", "Await in C: the full comparison", 570, scenarios, figures,
-                          targets};
+const suite full_suite = {
+    "bench-full", "Await in C: the full comparison", 570, 30, scenarios, figures, targets};

@@ -43,5 +43,5 @@ static const target targets[] = {
     {0},
 };
 
-const suite tasks_suite = {"bench-tasks", "Await in C: the cost of a task", 80, scenarios, figures,
-                           targets};
+const suite tasks_suite = {
+    "bench-tasks", "Await in C: the cost of a task", 80, 10, scenarios, figures, targets};

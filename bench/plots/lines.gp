@@ -13,7 +13,7 @@ stats data using 2 nooutput
 entries = STATS_max
 rows = ceil((entries + 1) / 3.0)
 width = 900
-height = 490 + 22 * rows
+height = 506 + 22 * rows
 load ARG0[1:strlen(ARG0) - strlen("lines.gp")] . "style.gp"
 
 shape(place) = word("7 5 9 13 11", int(place) % 5 + 1) + 0
@@ -21,8 +21,6 @@ set label 1 ARG3 at screen across(24), down(30) font heading(18) textcolor rgb i
 set label 2 ARG4 . ". Lower is better." at screen across(24), down(54) textcolor rgb faint
 set tmargin at screen down(100)
 set bmargin at screen down(420)
-set logscale xy
-set xrange [8:12500]
 set xtics ("10" 10, "100" 100, "1,000" 1000, "10,000" 10000)
 set ytics ("0.1" 0.1)
 do for [power = -1:4] {
@@ -39,8 +37,13 @@ span = (width - 24) / panels
 set multiplot
 do for [panel = 0:panels - 1] {
     y_of(kind) = of(kind, max(0.1, column(6 + panel)))
-    set yrange [*:*] noextend
-    set offsets 0, 0, graph 0.04, graph 0.04
+    unset logscale
+    set yrange [*:*]
+    set xrange [*:*]
+    stats data using (strcol(1) eq "key" ? NaN : y_of(strcol(1))) nooutput
+    set xrange [8:12500]
+    set yrange [step(STATS_min, 2.5) * 0.95:step(STATS_max, 1) * 1.05]
+    set logscale xy
     set lmargin at screen across(68 + panel * span)
     set rmargin at screen across((panel + 1) * span - 8)
     set label 3 ARGV[5 + panel] at graph 0, screen down(86) font heading(13) textcolor rgb ink
@@ -58,12 +61,11 @@ unset logscale
 unset tics
 unset grid
 unset xlabel
-unset offsets
 set margins 0, 0, 0, 0
 set xrange [0:width]
 set yrange [height:0]
 x(place) = 28 + 290 * ((int(place) - 1) / rows)
-y(place) = 486 + 22 * ((int(place) - 1) % rows)
+y(place) = 502 + 22 * ((int(place) - 1) % rows)
 set label "the server was the bottleneck" at x(entries + 1) + 42, y(entries + 1) \
     font ",12" textcolor rgb faint
 set label "" at x(entries + 1) + 16, y(entries + 1) point pointtype 6 pointsize 1.5 * dot lc rgb ink

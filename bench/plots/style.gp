@@ -6,15 +6,17 @@ if (file[strlen(file) - 3:] eq ".png") {
     set terminal pngcairo size 2 * width, 2 * height font "sans-serif,13" fontscale 1.08 \
         linewidth 2 noenhanced background "#ffffff"
     dot = 2.4
+    bold = "sans-serif:Bold"
 } else {
     set terminal svg size width, height font "sans-serif,13" noenhanced background "#ffffff"
     dot = 1
+    bold = "sans-serif Bold"
 }
 set output file
 
 ink = "#1f2328"
 faint = "#59636e"
-heading(size) = sprintf("sans-serif:Bold,%d", size)
+heading(size) = sprintf("%s,%d", bold, size)
 pale(rgb) = int(rgb) + (0xa8 << 24)
 
 # Places on the screen, from pixels.
