@@ -1,0 +1,63 @@
+/* libcurl's look-ups. This getaddrinfo stands in for the C library's throughout the suite, and
+ * answers for two made-up names itself, so that no name server is asked. */
+#include <dlfcn.h>
+#include <netdb.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "mock.h"
+
+typedef int lookup_fn(const char *, const char *, const struct addrinfo *, struct addrinfo **);
+
+static atomic_bool stuck, let_go;
+
+int fake_getaddrinfo(const char *name, const char *service, const struct addrinfo *hints,
+                     struct addrinfo **answers) __asm__("getaddrinfo");
+
+int fake_getaddrinfo(const char *name, const char *service, const struct addrinfo *hints,
+                     struct addrinfo **answers) {
+    if (!name || !strstr(name, ".invalid"))
+        return ((lookup_fn *)dlsym(RTLD_NEXT, "getaddrinfo"))(name, service, hints, answers);
+    while (strcmp(name, "stuck.invalid") == 0 && !let_go) {
+        stuck = true;
+        usleep(1000);
+    }
+    return EAI_NONAME;
+}
+
+static void use_the_fake_resolver(void) {
+    const curl_version_info_data *curl = curl_version_info(CURLVERSION_NOW);
+    if (curl->ares || curl->version_num < 0x075700)
+        cr_skip_test("this libcurl resolves through c-ares, or cannot abandon a look-up");
+    cr_assert_eq(dlsym(RTLD_DEFAULT, "getaddrinfo"), (void *)fake_getaddrinfo);
+    clearenv();
+    reopen((aw_http_options){0});
+}
+
+HTTP_TEST(lookups, a_name_that_does_not_resolve_is_named) {
+    use_the_fake_resolver();
+    expect_error(get("http://missing.invalid/"), -ENXIO);
+    cr_assert(strstr(response.cause, "missing.invalid"), "%s", response.cause);
+}
+
+static int get_stuck(void *unused) {
+    (void)unused;
+    return get("http://stuck.invalid/");
+}
+
+HTTP_TEST(lookups, one_that_is_stuck_holds_up_neither_cancelling_nor_closing) {
+    use_the_fake_resolver();
+    aw_group group;
+    aw_task task;
+    aw_group_open(&group);
+    aw_start(&group, &task, get_stuck, NULL);
+    while (!stuck)
+        aw_sleep(0.001);
+    aw_cancel(&task);
+    expect_error(aw_join(&task), -ECANCELED);
+    aw_group_close(&group);
+    expect_error(get(SERVE({.data = OK_REPLY})->url), 0);
+    reopen((aw_http_options){0});
+    let_go = true;
+}
