@@ -44,6 +44,9 @@ static aw_shard *open_shard(aw_curl *driver) {
     aw_list_init(&shard->free_seats);
     curl_multi_setopt(shard->multi, CURLMOPT_TIMERFUNCTION, on_timeout_change);
     curl_multi_setopt(shard->multi, CURLMOPT_TIMERDATA, shard);
+#if LIBCURL_VERSION_NUM >= 0x081400
+    curl_multi_setopt(shard->multi, CURLMOPT_QUICK_EXIT, 1L); /* never wait for a stuck look-up */
+#endif
     aw_curl_sockets_attach_shard(shard);
     return shard;
 }

@@ -85,8 +85,8 @@ static size_t on_header(const char *data, size_t one, size_t size, void *arg) {
     aw_exchange *exchange = arg;
     aw_response *response = exchange->response;
     text line = {data, size};
-    if (exchange->reading.head_ended || size == 0)
-        return size; /* a trailer */
+    if (exchange->reading.head_ended || size == 0 || data[size - 1] != '\n')
+        return size; /* a trailer, or what was left when the connection closed */
     if (data[0] == '\r' || data[0] == '\n')
         end_head(exchange);
     else if (skip(&line, "content-type:"))

@@ -106,13 +106,28 @@ static int drop(void *arg, const void *data, size_t size) {
     return 0;
 }
 
+static int wait_in_vain(void *url) {
+    aw_response mine;
+    int error = aw_http_get(client, url, &mine);
+    aw_response_free(&mine);
+    return error == -ECANCELED ? 0 : -EIO;
+}
+
 HTTP_TEST(costs, libawait_neither_allocates_nor_registers_for_a_request_on_a_warm_connection) {
     const char *headers[] = {"X-One: 1", NULL};
     aw_request request = {.url = SERVE({.data = OK_REPLY})->url, .headers = headers, .sink = drop};
+    /* A newer libcurl has a descriptor of its own watched whenever it goes from idle to busy. */
+    mock *silent = SERVE({.data = ""});
+    aw_group group;
+    aw_group_open(&group);
+    aw_spawn(&group, wait_in_vain, silent->url);
+    wait_for_count(&silent->request_count, 1);
     for (int i = 0; i < 3; i++)
         expect_error(send_request(request), 0);
     long before = calls;
     for (int i = 0; i < 100; i++)
         expect_error(send_request(request), 0);
     cr_assert_eq(calls, before);
+    aw_group_cancel(&group);
+    cr_assert_eq(aw_group_close(&group), 0);
 }

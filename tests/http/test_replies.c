@@ -25,7 +25,8 @@ HTTP_TEST(replies, one_that_is_cut_at_any_byte_is_a_failure) {
             if (i == 1 && size == strlen(wholes[i]) - 1)
                 continue; /* the last chunk has ended, and some libcurls forgive the lost LF */
             int expected = size < strlen(wholes[i]) ? -ECONNRESET : 0;
-            cr_expect_eq(get(server->url), expected, "reply %zu cut at %zu", i, size);
+            cr_expect_eq(get(server->url), expected, "reply %zu cut at %zu: %s", i, size,
+                         response.cause);
         }
     }
 }
