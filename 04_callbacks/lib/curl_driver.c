@@ -228,6 +228,8 @@ static void on_turn(void *arg) {
     double now = aw_loop_now(driver->loop);
     schedule(driver, SWEEP_SECONDS); /* takes the place in the heap that it has just left */
 
+    aw_shards_close_retired(driver);
+
     /* What the callbacks below add to the queue is for the next turn. */
     aw_link batch, changed;
     aw_list_append(&driver->queue, &batch);

@@ -28,6 +28,7 @@ struct aw_shard {
     aw_link sockets, suspects; /* each socket that it wants watched is on one of the two */
     size_t size, busy;         /* seats */
     unsigned newcomers;        /* transfers whose seat had been another origin's */
+    bool retired;              /* it takes no more transfers */
     bool multiplexes;          /* it has spoken HTTP/2 */
     bool broken;               /* it missed a socket or a timer, so its transfers could hang */
     bool timer_told;           /* libcurl has asked for timeout_ms since the timer was last set */
@@ -62,6 +63,7 @@ void aw_shard_drive(aw_shard *shard, curl_socket_t fd, int events);
 
 void aw_shards_init(aw_curl *driver, size_t connections);
 void aw_shards_trim(aw_curl *driver, size_t seats); /* to at most this many, all being free */
+void aw_shards_close_retired(aw_curl *driver);
 int aw_seat_take(aw_curl *driver, aw_transfer *transfer);
 void aw_seat_leave(aw_transfer *transfer);
 

@@ -9,6 +9,8 @@
 
 #include "curl_driver.h"
 
+enum { MOST_NEWCOMERS = 1024 };
+
 static size_t default_budget(void) {
     struct rlimit files;
     bool few = getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < 512;
@@ -74,12 +76,31 @@ void aw_shards_trim(aw_curl *driver, size_t seats) {
     }
 }
 
-/* Only the newest shard can have fewer seats than the most. */
+/* A multi handle remembers each host that it has met, in tables that it walks for every transfer.
+ * So that a long list of hosts does not take quadratic time, it is replaced now and then. */
+static void retire(aw_shard *shard) {
+    shard->retired = true;
+    aw_list_remove(&shard->in_roomy);
+    for (aw_seat *seat = shard->seats; seat < shard->seats + shard->size; seat++)
+        aw_list_remove(&seat->in_bucket);
+    curl_multi_setopt(shard->multi, CURLMOPT_MAXCONNECTS, 1L); /* each ending closes one */
+}
+
+void aw_shards_close_retired(aw_curl *driver) {
+    for (aw_link *link = driver->shards.next; link != &driver->shards;) {
+        aw_shard *shard = aw_container(link, aw_shard, in_driver);
+        link = link->next;
+        if (shard->retired && shard->busy == 0)
+            close_shard(shard);
+    }
+}
+
+/* Seats are added only to the newest shard. */
 static aw_shard *growing_shard(aw_curl *driver) {
     if (aw_list_empty(&driver->shards))
         return NULL;
     aw_shard *newest = aw_container(driver->shards.previous, aw_shard, in_driver);
-    return newest->size < AW_SHARD_SEATS ? newest : NULL;
+    return newest->size < AW_SHARD_SEATS && !newest->retired ? newest : NULL;
 }
 
 static aw_seat *add_seat(aw_curl *driver) {
@@ -112,7 +133,8 @@ static aw_seat *choose_seat(aw_curl *driver, unsigned origin) {
             return seat;
     }
     const aw_seat *latest = driver->origins[origin % AW_ORIGIN_BUCKETS].latest;
-    aw_shard *home = latest && latest->origin == origin ? latest->shard : NULL;
+    aw_shard *home =
+        latest && latest->origin == origin && !latest->shard->retired ? latest->shard : NULL;
     bool may_add = driver->seats < driver->budget || aw_list_empty(&driver->roomy);
     if (home && home->busy < home->size && !(may_add && home == growing_shard(driver)))
         return stalest_seat(home);
@@ -129,14 +151,13 @@ int aw_seat_take(aw_curl *driver, aw_transfer *transfer) {
     aw_list_remove(&seat->in_bucket);
     if (++seat->shard->busy == seat->shard->size)
         aw_list_remove(&seat->shard->in_roomy);
-    /* libcurl walks its whole cache of names after each transfer, so a long list of hosts would
-     * take quadratic time. Now and then, one transfer declares them all stale. */
-    bool purge = seat->origin != transfer->origin && ++seat->shard->newcomers % 256 == 0;
-    curl_easy_setopt(transfer->easy, CURLOPT_DNS_CACHE_TIMEOUT, purge ? 0L : 60L);
+    seat->shard->newcomers += seat->origin != transfer->origin;
     seat->transfer = transfer;
     seat->easy = transfer->easy;
     seat->origin = transfer->origin;
     transfer->seat = driver->origins[seat->origin % AW_ORIGIN_BUCKETS].latest = seat;
+    if (seat->shard->newcomers == MOST_NEWCOMERS)
+        retire(seat->shard);
     return 0;
 }
 
@@ -147,8 +168,11 @@ void aw_seat_leave(aw_transfer *transfer) {
     transfer->seat = NULL;
     seat->transfer = NULL;
     seat->easy = NULL;
+    bool was_full = shard->busy-- == shard->size;
+    if (shard->retired)
+        return;
     aw_list_append(&shard->free_seats, &seat->in_shard);
     aw_list_append(&driver->origins[seat->origin % AW_ORIGIN_BUCKETS].free_seats, &seat->in_bucket);
-    if (shard->busy-- == shard->size)
+    if (was_full)
         aw_list_append(&driver->roomy, &shard->in_roomy);
 }

@@ -80,7 +80,7 @@ static void end_head(aw_exchange *exchange) {
     exchange->response->answered = aw_loop_now(exchange->client->loop);
 }
 
-static size_t on_header(const char *data, size_t one, size_t size, void *arg) {
+static size_t on_header(char *data, size_t one, size_t size, void *arg) {
     (void)one;
     aw_exchange *exchange = arg;
     aw_response *response = exchange->response;
@@ -159,7 +159,7 @@ static int begin_body(aw_exchange *exchange) {
     return too_large ? fail_too_large(exchange) : 0;
 }
 
-static size_t on_body(const char *data, size_t one, size_t size, void *arg) {
+static size_t on_body(char *data, size_t one, size_t size, void *arg) {
     (void)one;
     aw_exchange *exchange = arg;
     if (size == 0 || exchange->response->error ||
@@ -171,8 +171,7 @@ static size_t on_body(const char *data, size_t one, size_t size, void *arg) {
 }
 
 /* libcurl has a connection, and is about to send the request on it. */
-static int on_sending(void *arg, const char *address, const char *own_address, int port,
-                      int own_port) {
+static int on_sending(void *arg, char *address, char *own_address, int port, int own_port) {
     (void)address, (void)own_address, (void)port, (void)own_port;
     aw_exchange *exchange = arg;
     curl_off_t connected = 0;

@@ -59,6 +59,22 @@ HTTP_TEST(connections, idle_ones_stay_within_the_budget) {
     expect_error(get(busy->url), 0);
 }
 
+static int get_from_a_new_host(void *server, size_t index) {
+    char url[64]; /* libcurl takes any name under localhost for loopback, with no look-up */
+    snprintf(url, sizeof url, "http://h%zu.localhost%s", index,
+             strrchr(((mock *)server)->url, ':'));
+    return get_ok(url, index);
+}
+
+HTTP_TEST(connections, a_long_list_of_hosts_outlasts_its_shards) {
+    mock *server = SERVE({.data = OK_REPLY});
+    reopen((aw_http_options){.connections = 8});
+    cr_assert_eq(aw_map(5, 2100, get_from_a_new_host, server), 0);
+    cr_assert_eq(server->request_count, 2100);
+    while (server->open_connections > 8)
+        aw_sleep(0.001);
+}
+
 HTTP_TEST(connections, one_that_closes_while_idle_or_as_a_request_arrives_is_replaced) {
     mock *server = SERVE({.data = OK_REPLY}, {.data = OK_REPLY, .close = true}, {.data = OK_REPLY},
                          {.data = "", .close = true}, {.data = OK_REPLY});

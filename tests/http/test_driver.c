@@ -18,7 +18,7 @@ typedef struct {
     CURLcode code;
 } download;
 
-static size_t count_bytes(const char *data, size_t one, size_t size, void *arg) {
+static size_t count_bytes(char *data, size_t one, size_t size, void *arg) {
     (void)data;
     ((download *)arg)->bytes += one * size;
     return size;
