@@ -1,11 +1,14 @@
 /* Two tasks that each wait for the other to end. libawait says so, and does not hang. */
 #include <err.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "aw_group.h"
 
 static int after_you(void *other) {
-    return aw_join(other);
+    int error = aw_join(other);
+    printf("stopped waiting: %s\n", strerror(-error));
+    return error;
 }
 
 static int meet_at_the_door(void *unused) {

@@ -139,6 +139,7 @@ Test(tasks, https_is_verified_and_ten_requests_share_one_connection) {
 Test(tasks, a_deadlock_is_reported_with_what_each_task_waits_for) {
     struct process *example = run_with("AW_DEBUG", EXAMPLE("deadlock"));
     cr_assert_eq(example->status, 1);
+    cr_assert_eq(count_occurrences(example->out, "stopped waiting: Operation canceled\n"), 2);
     cr_assert(strstr(example->err, "task 1 (meet_at_the_door) waits for the tasks of its group\n"
                                    "  task 2 (after_you) waits for a task to end\n"
                                    "  task 3 (after_you) waits for a task to end\n"),
