@@ -26,6 +26,7 @@ typedef struct {
     bool limited;    /* takes -c */
     bool sequential; /* one URL at a time, so a hopeless run can be foreseen */
     bool forks;      /* its children's memory counts too */
+    bool own_clock;  /* its start-up varies by more than a small job takes, so it times its work */
     bool quick;      /* takes part under QUICK=1 */
     int divisor;     /* is given this fraction of a job that is reported by the request */
 } contestant;
@@ -173,6 +174,7 @@ typedef struct {
     long count; /* asked for; afterwards, done */
     int exit_status;
     usage usage;
+    usage work; /* as the summary has it */
     server_counts counts;
     bool server_bound;
     const char *status, *note;

@@ -118,6 +118,10 @@ static const char *check_run(run *trial) {
 void check(run *trial) {
     trial->status = "failed";
     trial->note = check_run(trial);
+    if (!trial->note && trial->who->own_clock &&
+        sscanf(line_with("work/stderr", " ok, "), "%*[^b]bytes, %lf s wall, %lf s CPU",
+               &trial->work.wall, &trial->work.cpu) != 2)
+        trial->note = "printed no times";
     if (!trial->note)
         trial->status = "ok";
 }

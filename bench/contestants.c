@@ -8,6 +8,7 @@
 #define PYTHON(name, script, words, rgb, its_version)                                              \
     .id = (name), .label = (words), .colour = (rgb), .version = (its_version),                     \
     .command = "\"$PYTHON\" bench/baselines/" script
+#define BASELINE(...) PYTHON(__VA_ARGS__), .own_clock = true
 #define PEER(name, words, rgb, its_version, line)                                                  \
     .id = (name), .label = (words), .colour = (rgb), .version = (its_version), .command = (line)
 
@@ -53,21 +54,22 @@ static const contestant contestants[] = {
      .command = "\"$EXTRA\"",
      .quick = true},
 
-    {PYTHON("py-blocking", "blocking.py", "Python, blocking", 0x9c8468, CPYTHON),
+    {BASELINE("py-blocking", "blocking.py", "Python, blocking", 0x9c8468, CPYTHON),
      .sequential = true},
-    {PYTHON("py-threads", "threads.py", "Python, threads", 0xb5946a, CPYTHON), .limited = true},
-    {PYTHON("py-selectors", "selector_loop.py", "Python, selectors", 0x8c96a3, CPYTHON)},
-    {PYTHON("py-asyncio", "streams.py", "Python, asyncio", 0x4d5866, CPYTHON), .quick = true},
-    {PYTHON("httpx-sync", "httpx_sync.py", "httpx, sync", 0x9c8468, MODULES("httpx")),
+    {BASELINE("py-threads", "threads.py", "Python, threads", 0xb5946a, CPYTHON), .limited = true},
+    {BASELINE("py-selectors", "selector_loop.py", "Python, selectors", 0x8c96a3, CPYTHON)},
+    {BASELINE("py-asyncio", "streams.py", "Python, asyncio", 0x4d5866, CPYTHON), .quick = true},
+    {BASELINE("httpx-sync", "httpx_sync.py", "httpx, sync", 0x9c8468, MODULES("httpx")),
      .sequential = true},
-    {PYTHON("httpx-gather", "httpx_async.py gather", "httpx, gather", 0xb5946a, MODULES("httpx"))},
-    {PYTHON("httpx-completed", "httpx_async.py as_completed", "httpx, as_completed", 0x8c96a3,
-            MODULES("httpx"))},
-    {PYTHON("httpx-semaphore", "httpx_async.py semaphore", "httpx, semaphore", 0x7a5c3e,
-            MODULES("httpx")),
+    {BASELINE("httpx-gather", "httpx_async.py gather", "httpx, gather", 0xb5946a,
+              MODULES("httpx"))},
+    {BASELINE("httpx-completed", "httpx_async.py as_completed", "httpx, as_completed", 0x8c96a3,
+              MODULES("httpx"))},
+    {BASELINE("httpx-semaphore", "httpx_async.py semaphore", "httpx, semaphore", 0x7a5c3e,
+              MODULES("httpx")),
      .limited = true, .divisor = 50},
-    {PYTHON("aiohttp", "aiohttp_uvloop.py --retries $RETRIES", "aiohttp on uvloop", 0x4d5866,
-            MODULES("aiohttp uvloop")),
+    {BASELINE("aiohttp", "aiohttp_uvloop.py --retries $RETRIES", "aiohttp on uvloop", 0x4d5866,
+              MODULES("aiohttp uvloop")),
      .limited = true, .quick = true},
     {PYTHON("aiohttp-lxml", "crawl_aiohttp.py $LIMIT $URL", "aiohttp with lxml", 0x4d5866,
             MODULES("aiohttp uvloop lxml")),

@@ -74,6 +74,8 @@ static usage startup_of(const entry *next) {
         if (trial.note)
             return (usage){0}; /* the real run will say what is wrong */
         samples[i] = trial.usage;
+        samples[i].wall -= trial.work.wall;
+        samples[i].cpu -= trial.work.cpu;
     }
     summarise(samples, n, &median, &least, &most);
     return least; /* noise only adds, and too much here would be taken off the work */
@@ -144,6 +146,10 @@ static void take_turn(entry *next, double enough) {
     if (trial.note)
         return;
     next->spent += trial.usage.wall;
+    if (next->who->own_clock) {
+        trial.usage.wall = row->startup.wall + trial.work.wall;
+        trial.usage.cpu = row->startup.cpu + trial.work.cpu;
+    }
     row->count = next->who->proof == BY_WRK ? count_for(next) : trial.count;
     trial.usage.wall *= (double)row->count / trial.count; /* wrk chooses its own count */
     trial.usage.cpu *= (double)row->count / trial.count;

@@ -35,7 +35,7 @@ static const scenario scenarios[] = {
                 {"1,000 URLs", 1000, .delay = 400},
                 {"2,000 URLs", 2000, .delay = 400, .thorough = true}}},
     {"scale", "From 10 to 10,000 URLs at once, each answered after 100 ms",
-     MANY_SOCKETS MANY_LIBCURL, .patience = 5, .growing = true, .records = true,
+     MANY_SOCKETS MANY_LIBCURL, .patience = 6, .growing = true, .records = true,
      .points = {{"10", 10, .delay = 100, .thorough = true},
                 {"100", 100, .delay = 100},
                 {"1,000", 1000, .delay = 100},

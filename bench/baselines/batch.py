@@ -38,7 +38,11 @@ class Batch:
         self.good = self.failed = self.size = 0
         most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
         resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
-        self.start = time.monotonic()
+        self.start_clock()
+
+    def start_clock(self) -> None:
+        """Count all that came before, such as making a client, as start-up."""
+        self.wall, self.cpu = time.monotonic(), time.process_time()
 
     def report(self, result: Result) -> None:
         ok = result.error is None and 200 <= result.status < 300
@@ -52,6 +56,6 @@ class Batch:
 
     def finish(self) -> NoReturn:
         print(f"{self.good} ok, {self.failed} failed, {self.size} bytes, "
-              f"{time.monotonic() - self.start:.6f} s wall, {time.process_time():.6f} s CPU",
-              file=sys.stderr)
+              f"{time.monotonic() - self.wall:.6f} s wall, "
+              f"{time.process_time() - self.cpu:.6f} s CPU", file=sys.stderr)
         sys.exit(1 if self.failed else 0)

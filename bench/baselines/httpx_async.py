@@ -45,6 +45,7 @@ async def semaphore(client: httpx.AsyncClient) -> None:
 async def main() -> None:
     limits = httpx.Limits(max_connections=None, max_keepalive_connections=batch.limit)
     async with httpx.AsyncClient(timeout=batch.timeout, limits=limits) as client:
+        batch.start_clock()
         await pattern(client)
 
 

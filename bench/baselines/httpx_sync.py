@@ -5,8 +5,10 @@ import httpx
 from batch import Batch, Result
 
 batch = Batch()
+client = httpx.Client(timeout=batch.timeout)
+batch.start_clock()
 # region: loop
-with httpx.Client(timeout=batch.timeout) as client:
+with client:
     for number, url in enumerate(batch.urls):
         try:
             response = client.get(url)

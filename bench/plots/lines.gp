@@ -22,8 +22,8 @@ set label 2 ARG4 . ". Lower is better." at screen across(24), down(54) textcolor
 set tmargin at screen down(100)
 set bmargin at screen down(420)
 set xtics ("10" 10, "100" 100, "1,000" 1000, "10,000" 10000)
-set ytics ("0.1" 0.1)
-do for [power = -1:4] {
+set ytics ("1" 1)
+do for [power = 0:4] {
     do for [digit in "1 2 5"] {
         tic = digit * 10.0 ** power
         name = tic < 1000 ? sprintf("%g", tic) : sprintf("%g,000", tic / 1000)
@@ -36,7 +36,7 @@ span = (width - 24) / panels
 
 set multiplot
 do for [panel = 0:panels - 1] {
-    y_of(kind) = of(kind, max(0.1, column(6 + panel)))
+    y_of(kind) = of(kind, max(1, column(6 + panel)))
     unset logscale
     set yrange [*:*]
     set xrange [*:*]
