@@ -189,7 +189,7 @@ const char *trace_path(const char *scenario_name, const char *id);
 bool is_chosen(const char *scenario_name);
 void run_suite(const suite *chosen);
 
-/* results.c */
+/* results.c. Adding a result replaces any earlier one of that contestant at that point. */
 extern result results[];
 extern size_t result_count;
 result *add_result(const char *scenario_name, const char *point_name, const char *id);

@@ -1,7 +1,7 @@
 # The benchmarks; docs/benchmarks.md has the method. Their settings:
 #
 #   ONLY=03,04 or ONLY=06,go   these stages or contestants
-#   SCENARIOS=ten,cost         these scenarios; the others keep their last results
+#   SCENARIOS=ten,cost         these scenarios; what is not run again keeps its last result
 #   QUICK=1                    one round of the main contestants
 #   EXTRA=./mine               a fetcher of your own
 #   PYTHON= GO= CURL= SITE=    other builds of the peers, and another folder of pages to crawl

@@ -61,7 +61,7 @@ int main(int argc, char **argv) {
         make_folder(out_path("work"));
         make_folder(out_path("traces"));
         if (setting("SCENARIOS") && access(out_path("results.csv"), F_OK) == 0)
-            load_results(setting("SCENARIOS"));
+            load_results(setting("ONLY") ? "" : setting("SCENARIOS"));
         run_suite(*chosen);
         save_results();
     }

@@ -10,9 +10,10 @@ result results[MOST_RESULTS];
 size_t result_count;
 
 result *add_result(const char *scenario_name, const char *point_name, const char *id) {
-    if (result_count == MOST_RESULTS)
+    const result *earlier = find_result(scenario_name, point_name, id);
+    if (!earlier && result_count == MOST_RESULTS)
         die("more than %d results", MOST_RESULTS);
-    result *row = &results[result_count++];
+    result *row = &results[earlier ? (size_t)(earlier - results) : result_count++];
     *row = (result){.status = "skipped", .note = "the benchmark's time ran out"};
     snprintf(row->scenario, sizeof row->scenario, "%s", scenario_name);
     snprintf(row->point, sizeof row->point, "%s", point_name);
@@ -88,7 +89,7 @@ void load_results(const char *except_scenarios) {
         if (!parse_result(line, &row))
             die("%s, line %d: not a result", out_path("results.csv"), number);
         if (!has_word(except_scenarios, row.scenario))
-            *add_result("", "", "") = row;
+            *add_result(row.scenario, row.point, row.contestant) = row;
     }
     fclose(file);
 }
