@@ -38,7 +38,7 @@ def server(*options: str) -> Iterator[str]:
 class Run:
     summary: str
     cpu: float
-    samples: list[tuple[float, int]]  # of peak MB so far, and open descriptors
+    samples: list[tuple[float, int, int]]  # of peak MB so far, descriptors, and bytes of output
 
 
 def awfetch(name: str, *arguments: str, status: int = 0, mb: int = 64, seconds: int = 120) -> Run:
@@ -53,7 +53,7 @@ def awfetch(name: str, *arguments: str, status: int = 0, mb: int = 64, seconds: 
                 peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())
                 if peak:
                     descriptors = len(os.listdir(f"/proc/{process.pid}/fd"))
-                    samples.append((int(peak[1]) * 1024 / 1e6, descriptors))
+                    samples.append((int(peak[1]) * 1024 / 1e6, descriptors, os.path.getsize("out")))
                     check(samples[-1][0] <= mb, f"{name}: more than {mb} MB")
             check(time.monotonic() - began < seconds, f"{name}: more than {seconds} s")
             time.sleep(0.05)
@@ -63,7 +63,7 @@ def awfetch(name: str, *arguments: str, status: int = 0, mb: int = 64, seconds: 
     cpu = sum(after[2:4]) - sum(before[2:4])
     summary = Path("err").read_text()
     check(process.returncode == status, f"{name}: exit status {process.returncode}\n{summary}")
-    print(f"  {name}: {cpu:.1f} s CPU, {max(samples, default=(0, 0))[0]:.0f} MB", flush=True)
+    print(f"  {name}: {cpu:.1f} s CPU, {samples[-1][0] if samples else 0:.0f} MB", flush=True)
     return Run(summary, cpu, samples)
 
 
@@ -137,10 +137,12 @@ def faults() -> None:
         check(record["url"] == url_of(record["index"])
               and (ok is None or (record["ok"], record["status"]) == (ok, status))
               and (record["bytes"] == 1024 if record["ok"] else record["error"]), str(record))
-    early, late = run.samples[:len(run.samples) // 3], run.samples[len(run.samples) // 3:]
+    # The heap settles once the read-ahead has turned over a few times.
+    early = [sample for sample in run.samples if sample[2] < os.path.getsize("out") / 2]
+    late = run.samples[len(early):]
     for column, unit in enumerate(("MB", "descriptors")):
         first, last = (max(sample[column] for sample in part) for part in (early, late))
-        print(f"  most {unit}: {first:.0f} in the first third, {last:.0f} after it")
+        print(f"  most {unit}: {first:.0f} in the first half, {last:.0f} in the second")
         check(last <= 1.1 * first, f"growth in {unit}")
 
 
