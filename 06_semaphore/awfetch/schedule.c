@@ -32,6 +32,7 @@ static void put_first(aw_link *list, aw_link *link) {
 
 static bool has_room(const struct schedule *schedule, size_t margin) {
     return schedule->jobs + margin < READ_AHEAD_URLS &&
+           HASH_COUNT(schedule->hosts) + margin < READ_AHEAD_HOSTS &&
            schedule->bytes + 256 * margin < READ_AHEAD_BYTES;
 }
 

@@ -5,8 +5,8 @@
 
 #include <await.h>
 
-/* How far the list is read ahead of the results. */
-enum { READ_AHEAD_URLS = 100000, READ_AHEAD_BYTES = 40000000 };
+/* How far the list is read ahead of the results: until it meets any of these. */
+enum { READ_AHEAD_URLS = 100000, READ_AHEAD_HOSTS = 25000, READ_AHEAD_BYTES = 32000000 };
 
 /* One URL, from the list to its result, through any retries and redirects. */
 struct job {
