@@ -4,6 +4,7 @@
 
 shell: ## Open a shell that has a practice server of its own ($PRACTICE_URL)
 	@$(NEEDS) build
+	@$(NEEDS) --optional lessons
 	@$(MAKE) $(PARALLEL) all >/dev/null
 	@echo 'The practice server runs at $$PRACTICE_URL until you type exit.'
 	@env -u MAKEFLAGS -u MAKELEVEL $(SERVER) -- env PS1='practice$$ ' bash --norc || true
