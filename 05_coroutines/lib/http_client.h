@@ -44,6 +44,7 @@ typedef struct {
     aw_timer deadline;
     aw_link waiter;
     bool running, timed_out;
+    bool repeatable; /* this hop's method is idempotent */
     CURLcode code;
     char curl_error[CURL_ERROR_SIZE];
 } aw_exchange;
@@ -66,6 +67,11 @@ int aw_response_fail_errno(aw_response *response, int error);
 void aw_reply_attach(aw_exchange *exchange); /* sets the handle's callbacks */
 void aw_reply_begin(aw_exchange *exchange);
 int aw_reply_end(aw_exchange *exchange); /* 0 if the reply came whole, whatever its status */
+
+/* The request's method, given or implied; and whether doing it twice is the same as doing it once
+ * (RFC 9110, 9.2.2). */
+const char *aw_request_method(const aw_request *request);
+bool aw_method_is_idempotent(const char *method);
 
 bool aw_url_is_http(const char *url);
 bool aw_url_is_https(const char *url);

@@ -170,10 +170,25 @@ static size_t on_body(char *data, size_t one, size_t size, void *arg) {
     return error ? 0 : size;
 }
 
+/* libcurl sends a request again by itself in two cases. After a 417 to its "Expect: 100-continue",
+ * the next reply is the one that counts. After a reused connection closed with no reply, the server
+ * may have acted all the same, so only an idempotent request may go again. */
+static int allow_resending(aw_exchange *exchange) {
+    if (exchange->response->status == 417 && !exchange->reading.inflating)
+        aw_reply_begin(exchange);
+    else if (!exchange->repeatable)
+        return aw_response_fail(exchange->response, -ECONNRESET,
+                                "the connection closed before a reply; the request may have "
+                                "taken effect, so it was not sent again");
+    return 0;
+}
+
 /* libcurl has a connection, and is about to send the request on it. */
 static int on_sending(void *arg, char *address, char *own_address, int port, int own_port) {
     (void)address, (void)own_address, (void)port, (void)own_port;
     aw_exchange *exchange = arg;
+    if (!isnan(exchange->response->sent) && allow_resending(exchange))
+        return CURL_PREREQFUNC_ABORT;
     curl_off_t connected = 0;
     curl_off_t secured = 0;
     curl_easy_getinfo(exchange->transfer.easy, CURLINFO_CONNECT_TIME_T, &connected);

@@ -25,6 +25,20 @@ static size_t token_length(const char *text) {
                         "!#$%&'*+-.^_`|~");
 }
 
+const char *aw_request_method(const aw_request *request) {
+    if (request->method)
+        return request->method;
+    return request->body ? "POST" : "GET";
+}
+
+bool aw_method_is_idempotent(const char *method) {
+    static const char *const methods[] = {"GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE"};
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
+        if (strcmp(method, methods[i]) == 0)
+            return true;
+    return false;
+}
+
 static int check_request(const aw_request *request, aw_response *response) {
     const char *method = request->method;
     if (!request->url)
@@ -89,6 +103,7 @@ static CURLcode set_method(CURL *easy, const hop *next) {
 
 static CURLcode set_options(aw_exchange *exchange, const hop *next, const char *url) {
     CURL *easy = exchange->transfer.easy;
+    exchange->repeatable = aw_method_is_idempotent(next->method);
     bool plain = !next->headers && !next->body && is_method(next, "GET");
     if (!plain || exchange->customised) {
         exchange->customised = true;
@@ -176,8 +191,7 @@ static void redirect(aw_response *response, hop *next) {
 static int follow(aw_exchange *exchange) {
     const aw_request *request = exchange->request;
     aw_response *response = exchange->response;
-    const char *usual_method = request->body ? "POST" : "GET";
-    hop next = {.method = request->method ? request->method : usual_method,
+    hop next = {.method = aw_request_method(request),
                 .body = request->body,
                 .body_size = request->body_size,
                 .headers = request->headers};

@@ -14,17 +14,6 @@ static bool may_pass(const aw_response *response) {
     return error == -ETIMEDOUT || error == -ECONNRESET || error == -ECONNREFUSED;
 }
 
-/* Whether doing it twice is the same as doing it once (RFC 9110, 9.2.2). */
-static bool is_idempotent(const aw_request *request) {
-    static const char *const methods[] = {"GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE"};
-    if (!request->method)
-        return !request->body;
-    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
-        if (strcmp(request->method, methods[i]) == 0)
-            return true;
-    return false;
-}
-
 /* From 0 up to 1, by SplitMix64. The state is the policy's own, so a run can be repeated. */
 static double draw(aw_retry *policy) {
     if (policy->seed == 0)
@@ -38,7 +27,7 @@ static double draw(aw_retry *policy) {
 double aw_backoff(aw_retry *policy, unsigned attempts, const aw_request *request,
                   aw_response *response) {
     if (attempts > policy->retries || !may_pass(response) ||
-        !(policy->any_method || is_idempotent(request)))
+        !(policy->any_method || aw_method_is_idempotent(aw_request_method(request))))
         return -1;
     double first = policy->first_delay > 0 ? policy->first_delay : 0.5;
     double most = policy->max_delay > 0 ? policy->max_delay : 60;

@@ -86,6 +86,29 @@ HTTP_TEST(connections, one_that_closes_while_idle_or_as_a_request_arrives_is_rep
     cr_assert(server->connections == 3 && server->request_count == 5);
 }
 
+HTTP_TEST(connections, a_post_reuses_one_but_is_never_sent_twice) {
+    mock *server = SERVE({.data = OK_REPLY}, {.data = "", .close = true}, {.data = OK_REPLY},
+                         {.data = "", .close = true}, {.data = OK_REPLY});
+    aw_request payment = {.url = server->url, .body = "pay", .body_size = 3};
+    expect_error(send_request(payment), 0);
+    expect_error(send_request(payment), -ECONNRESET);
+    cr_assert_eq(server->request_count, 2);
+
+    expect_error(send_request(payment), 0);
+    payment.method = "PUT";
+    expect_error(send_request(payment), 0);
+    cr_assert_eq(server->request_count, 5);
+}
+
+HTTP_TEST(connections, the_reply_after_a_refused_expectation_is_the_one_that_counts) {
+    mock *server = SERVE({.data = EMPTY_REPLY(417, "")}, {.data = OK_REPLY});
+    /* The mock overlooks a length in lower case, and so answers before the body comes. */
+    const char *headers[] = {"Expect: 100-continue", "content-length: 3", NULL};
+    aw_request request = {.url = server->url, .headers = headers, .body = "pay", .body_size = 3};
+    expect_error(send_request(request), 0);
+    cr_assert_str_eq(response.body, "ok");
+}
+
 HTTP_TEST(connections, a_failure_to_connect_gives_the_systems_reason) {
     mock *server = SERVE({.data = OK_REPLY, .close = true});
     expect_error(get(server->url), 0);
