@@ -12,7 +12,8 @@ typedef struct {
     double delay;     /* the least time between two starts */
     double max_pause; /* a longer Retry-After pauses nothing, and the gap stops here; 60 */
     double gap;       /* the time between starts that pushback has led to; 0 without any */
-    double last_start, last_slowed, paused_until;
+    double last_start, last_slowed, paused_until, refused_gap;
+    bool narrowing;
     aw_semaphore turn;
 } aw_throttle;
 

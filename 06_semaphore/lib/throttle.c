@@ -57,14 +57,25 @@ static void slow_down(aw_throttle *throttle, const aw_response *response) {
     /* A bare 503 may be a host that fails now and then at any speed, so it gets a small step. */
     bool asked = response->status == 429 || response->retry_after >= 0;
     double gap = fmax(throttle->gap, throttle->delay);
-    gap = asked ? fmax(2 * gap, 0.02) : fmax(1.15 * gap, 0.0002);
+    if (response->status == 429 && throttle->narrowing && throttle->gap > 0) {
+        throttle->refused_gap = gap; /* we crept up on the limit, so it is close by */
+        gap *= 1.25;
+    } else {
+        gap = asked ? fmax(2 * gap, 0.02) : fmax(1.15 * gap, 0.0002);
+    }
+    throttle->narrowing = false;
     gap = fmin(gap, fmin(widest_gap(throttle, response), throttle->max_pause));
     throttle->gap = fmax(throttle->gap, gap);
 }
 
-/* A wide gap lets few replies through, so each of them counts for more: 2% to 52%. */
+/* A wide gap lets few replies through, so each of them counts for more: 2% to 52%. Around the
+ * gap that was last refused, it narrows by only 4% a second, to stay long just under the limit. */
 static void speed_up(aw_throttle *throttle) {
-    throttle->gap *= 0.98 - fmin(throttle->gap, 5) / 10;
+    double gap = throttle->gap, step = 0.02 + fmin(gap, 5) / 10;
+    if (gap < 1.1 * throttle->refused_gap && gap > 0.7 * throttle->refused_gap)
+        step = fmin(step, 0.04 * gap);
+    throttle->gap *= 1 - step;
+    throttle->narrowing = true;
     if (throttle->gap < fmax(throttle->delay, 0.0002))
         throttle->gap = 0;
 }

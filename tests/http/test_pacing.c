@@ -172,8 +172,16 @@ static int find_the_rate(void *unused) {
     aw_throttle_init(&host.throttle, 0);
     double began = aw_now();
     int error = aw_map(10, 2000, ask_until_served, &host);
-    cr_assert_lt(host.refusals, 200, "%d refusals", host.refusals);
-    cr_assert_lt(aw_now() - began, 200, "%g s, where 100 is the least", aw_now() - began);
+    cr_assert_lt(host.refusals, 100, "%d refusals", host.refusals);
+    cr_assert_lt(aw_now() - began, 125, "%g s, where 100 is the least", aw_now() - began);
+
+    began = aw_now();
+    while (host.throttle.gap > 0) { /* the host lifts its limit */
+        aw_throttle_wait(&host.throttle);
+        aw_response good = reply(200, -1);
+        aw_throttle_report(&host.throttle, &good);
+    }
+    cr_assert_lt(aw_now() - began, 20, "%g s to recover", aw_now() - began);
     return error;
 }
 
