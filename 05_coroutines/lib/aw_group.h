@@ -97,8 +97,8 @@ int aw_wait_for(double seconds, aw_fn *fn, void *arg);
 int aw_shield(aw_fn *fn, void *arg);
 
 /* Calls fn(arg) and cancels it on Ctrl-C. Returns fn's result, or -EINTR if Ctrl-C came and fn
- * returned 0 or -ECANCELED. A second Ctrl-C ends the process at once. The handler for SIGINT is in
- * place only during this call, of which a process may have one at a time (-EBUSY). */
+ * succeeded or was cancelled. A second Ctrl-C ends the process at once. The handler for SIGINT is
+ * in place only during this call, of which a process may have one at a time (-EBUSY). */
 int aw_until_interrupt(aw_fn *fn, void *arg);
 
 #endif

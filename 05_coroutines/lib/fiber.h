@@ -89,6 +89,9 @@ aw_fiber *aw_next_in_tree(aw_fiber *fiber, int *depth);
 
 /* group.c */
 
+/* What a fiber in aw_join waits for. Its parcel is then the other task's handle. */
+extern const char aw_joining[];
+
 /* aw_group_open without entering the scope. */
 void aw_group_init(aw_group *group);
 

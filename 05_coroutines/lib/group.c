@@ -1,6 +1,8 @@
 /* Groups: adding tasks, hearing of their ends, and waiting for them. */
 #include "fiber.h"
 
+const char aw_joining[] = "a task to end";
+
 void aw_group_init(aw_group *group) {
     aw_list_init(&group->scope.children);
     aw_list_init(&group->finished);
@@ -98,7 +100,7 @@ int aw_join(aw_task *task) {
     if (!task->waiters.next)
         aw_misuse("called aw_join on a task that was never started");
     if (task->fiber)
-        return aw_park(&task->waiters, "a task to end", NULL);
+        return aw_park(&task->waiters, aw_joining, task);
     aw_list_remove(&task->finished);
     return task->result;
 }

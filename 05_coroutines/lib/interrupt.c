@@ -96,5 +96,5 @@ int aw_until_interrupt(aw_fn *fn, void *arg) {
 
     call.scope.cancelled = true; /* so that a Ctrl-C at the last moment is noted and does no more */
     aw_signal_watch_stop(&watch);
-    return call.interrupted && (result == 0 || result == -ECANCELED) ? -EINTR : result;
+    return call.interrupted && (result >= 0 || result == -ECANCELED) ? -EINTR : result;
 }

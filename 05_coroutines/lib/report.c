@@ -38,15 +38,20 @@ static const char *state_of(const aw_fiber *fiber) {
     return fiber->stack.bottom ? "is ready to run" : "has not started";
 }
 
+static const char *awaited_by(const aw_fiber *fiber, char text[AW_LABEL_SIZE]) {
+    if (fiber->waiting_for == aw_joining)
+        return aw_fiber_label(((const aw_task *)fiber->parcel)->fiber, text);
+    return fiber->waiting_for ? fiber->waiting_for : "";
+}
+
 void aw_print_tasks(FILE *stream) {
     if (!aw_state.loop)
         return;
     int depth = 0;
     for (aw_fiber *fiber = NULL; (fiber = aw_next_in_tree(fiber, &depth));) {
-        char label[AW_LABEL_SIZE];
+        char label[AW_LABEL_SIZE], other[AW_LABEL_SIZE];
         fprintf(stream, "%*s%s %s%s%s\n", 2 * (depth < DEEPEST_INDENT ? depth : DEEPEST_INDENT), "",
-                aw_fiber_label(fiber, label), state_of(fiber),
-                fiber->waiting_for ? fiber->waiting_for : "",
+                aw_fiber_label(fiber, label), state_of(fiber), awaited_by(fiber, other),
                 fiber->scope->cancelled ? " (cancelled)" : "");
     }
 }

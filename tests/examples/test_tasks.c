@@ -141,8 +141,8 @@ Test(tasks, a_deadlock_is_reported_with_what_each_task_waits_for) {
     cr_assert_eq(example->status, 1);
     cr_assert_eq(count_occurrences(example->out, "stopped waiting: Operation canceled\n"), 2);
     cr_assert(strstr(example->err, "task 1 (meet_at_the_door) waits for the tasks of its group\n"
-                                   "  task 2 (after_you) waits for a task to end\n"
-                                   "  task 3 (after_you) waits for a task to end\n"),
+                                   "  task 2 (after_you) waits for task 3 (after_you)\n"
+                                   "  task 3 (after_you) waits for task 2 (after_you)\n"),
               "%s", example->err);
 }
 

@@ -183,7 +183,7 @@ TASK_TEST(shield, keeps_out_only_what_comes_from_outside) {
 static int press_control_c(void *plan) {
     raise(SIGINT);
     expect(aw_until_interrupt(nap, plan), -EBUSY);
-    return plan ? gather_all_of_one(plan) : 0;
+    return plan ? gather_all_of_one(plan) : 7; /* a success, which must not hide Ctrl-C */
 }
 
 REAL_TIME_TEST(interrupt, cancels_the_call_and_nothing_around_it) {
