@@ -1,6 +1,5 @@
 /* Stage 05 on libcurl: a task for each URL, and one client that they share. Underneath is stage
  * 04's driver, whose callback now only wakes the task that is waiting in aw_http_send. */
-#include <math.h>
 #include <stdint.h>
 
 #include "aw_group.h"
@@ -13,20 +12,6 @@ static int on_body(void *job, const void *data, size_t size) {
     return job_body(job, data, size);
 }
 
-static void record(struct job *job, const aw_response *response) {
-    job->status = response->status;
-    if (response->status >= 300) /* its body was counted, and never reached on_body */
-        job_body(job, NULL, response->size);
-    if (!isnan(response->sent)) {
-        job_mark_at(job, MARK_CONNECTED, response->connected);
-        job_mark_at(job, MARK_SENT, response->sent);
-    }
-    if (response->status)
-        job_mark_at(job, MARK_ANSWERED, response->answered);
-    if (response->error && response->error != -ECANCELED)
-        job_fail(job, response->error, "%s", response->cause);
-}
-
 static int fetch_one(struct job *job) {
     int error = job_start(job);
     if (error)
@@ -34,7 +19,10 @@ static int fetch_one(struct job *job) {
     aw_request request = {.url = job->request, .sink = on_body, .sink_arg = job};
     aw_response response;
     error = aw_http_send(client, &request, &response);
-    record(job, &response);
+    job_take_reply(job, response.status, response.size, response.connected, response.sent,
+                   response.answered);
+    if (error && error != -ECANCELED)
+        job_fail(job, error, "%s", response.cause);
     aw_response_free(&response);
     return error;
 }

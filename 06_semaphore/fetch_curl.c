@@ -1,30 +1,19 @@
 /* Stage 06 on libcurl: stage 05's program under a semaphore. The client's pool of kept-alive
  * connections was there all along, but only a request that starts after another ends can use it. */
-#include <math.h>
 #include <stdint.h>
+#include <sys/param.h>
 
 #include "await.h"
 #include "batch.h"
+#include "descriptors.h"
+
+enum { LOOKUPS_AT_ONCE = 1024 }; /* that we leave room for */
 
 static aw_http *client;
 static aw_semaphore limit;
 
 static int on_body(void *job, const void *data, size_t size) {
     return job_body(job, data, size);
-}
-
-static void record(struct job *job, const aw_response *response) {
-    job->status = response->status;
-    if (response->status >= 300) /* its body was counted, and never reached on_body */
-        job_body(job, NULL, response->size);
-    if (!isnan(response->sent)) {
-        job_mark_at(job, MARK_CONNECTED, response->connected);
-        job_mark_at(job, MARK_SENT, response->sent);
-    }
-    if (response->status)
-        job_mark_at(job, MARK_ANSWERED, response->answered);
-    if (response->error && response->error != -ECANCELED)
-        job_fail(job, response->error, "%s", response->cause);
 }
 
 static int fetch_one(struct job *job) {
@@ -34,7 +23,10 @@ static int fetch_one(struct job *job) {
     aw_request request = {.url = job->request, .sink = on_body, .sink_arg = job};
     aw_response response;
     error = aw_http_send(client, &request, &response);
-    record(job, &response);
+    job_take_reply(job, response.status, response.size, response.connected, response.sent,
+                   response.answered);
+    if (error && error != -ECANCELED)
+        job_fail(job, error, "%s", response.cause);
     aw_response_free(&response);
     return error;
 }
@@ -70,8 +62,16 @@ static int fetch_until_interrupt(void *batch) {
     return aw_until_interrupt(fetch_all, batch);
 }
 
+/* With fewer descriptors than -c asks for, going slower is better than failing URLs. A request
+ * takes one, and up to two more while its host is looked up. */
+static size_t most_requests(void) {
+    size_t available = descriptors_available();
+    return available - 2 * MIN(available / 3, LOOKUPS_AT_ONCE);
+}
+
 int main(int argc, char **argv) {
     struct batch batch;
     batch_open(&batch, argc, argv, USES_CURL | BOUNDED);
+    batch.options.concurrency = MIN(batch.options.concurrency, most_requests());
     return batch_close(&batch, aw_run(fetch_until_interrupt, &batch));
 }

@@ -12,6 +12,7 @@
 
 #include "body_file.h"
 #include "descriptors.h"
+#include "printer.h"
 #include "url_list.h"
 
 enum { PRACTICE_USERS = 10, MOST_URLS_AT_ONCE = 20, MOST_URLS = 10 * 1000 * 1000 };
@@ -188,12 +189,13 @@ static void free_batch(struct batch *batch) {
 int batch_close(struct batch *batch, int error) {
     bool stopped = error == -EINTR || interrupted();
     struct totals totals = settle_jobs(batch, stopped, error);
+    int print_error = printer_finish();
     int trace_error = batch->trace ? trace_close(batch->trace) : 0;
     complain("the trace", trace_error);
-    complain("the results", batch->print_error);
+    complain("the results", print_error);
     print_summary(batch, totals, stopped);
     free_batch(batch);
-    if (stopped && !batch->print_error)
+    if (stopped && !print_error)
         return EXIT_INTERRUPTED;
-    return totals.failed || trace_error || batch->print_error ? EXIT_SOME_FAILED : EXIT_SUCCESS;
+    return totals.failed || trace_error || print_error ? EXIT_SOME_FAILED : EXIT_SUCCESS;
 }

@@ -28,7 +28,6 @@ struct batch {
     int output; /* the folder of --output, or -1 */
     FILE *trace;
     double (*marks)[MARK_COUNT]; /* a row for each job, if there is a trace */
-    int print_error;
 };
 
 /* Reads the command line and the URLs, looks up the hosts, raises the descriptor limit, ignores

@@ -1,6 +1,7 @@
 #include "job.h"
 
 #include <errno.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -78,6 +79,19 @@ int job_body(struct job *job, const char *data, size_t size) {
     if (job->batch->output < 0 || (job->status && !is_success(job->status)))
         return 0;
     return saving(job, body_file_append(&job->exchange->file, data, size));
+}
+
+void job_take_reply(struct job *job, int status, size_t size, double connected, double sent,
+                    double answered) {
+    job->status = status;
+    if (!is_success(status))
+        job->bytes += size;
+    if (!isnan(sent)) {
+        job_mark_at(job, MARK_CONNECTED, connected);
+        job_mark_at(job, MARK_SENT, sent);
+    }
+    if (!isnan(answered))
+        job_mark_at(job, MARK_ANSWERED, answered);
 }
 
 static int on_body(void *arg, const char *data, size_t size) {

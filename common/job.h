@@ -70,6 +70,11 @@ void job_restart(struct job *job);
 /* For a program whose replies libcurl reads: takes the next bytes of the body. */
 int job_body(struct job *job, const char *data, size_t size);
 
+/* For a program whose client hands over only the body of a 2xx: the last reply's status (or 0) and
+ * size, and the times of the marks, each NAN if the request never got so far. */
+void job_take_reply(struct job *job, int status, size_t size, double connected, double sent,
+                    double answered);
+
 /* Says why the job fails, in place of the errno's own text, and returns `error`. The first
  * explanation stands. */
 int job_fail(struct job *job, int error, const char *format, ...)

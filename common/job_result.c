@@ -1,14 +1,10 @@
 /* Where a finished job's result goes: to stdout and the trace, or to another process. */
-#include <errno.h>
 #include <limits.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "batch.h"
-#include "descriptors.h"
+#include "printer.h"
 #include "record.h"
 
 _Static_assert(sizeof(struct job_result) <= PIPE_BUF, "a result must cross a pipe in one piece");
@@ -24,22 +20,6 @@ static char *format_result(const struct job *job) {
     return line;
 }
 
-/* Straight to the descriptor: stdio would keep results from a pipe until its buffer filled. */
-static void print_result(const struct job *job) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    struct batch *batch = job->batch;
-    char *line = format_result(job);
-    pthread_mutex_lock(&lock);
-    if (!batch->print_error) {
-        batch->print_error = line ? write_all(STDOUT_FILENO, line, strlen(line)) : -ENOMEM;
-        /* Results that nobody will see are not worth fetching, and every stage stops on Ctrl-C. */
-        if (batch->print_error && !interrupted())
-            raise(SIGINT);
-    }
-    pthread_mutex_unlock(&lock);
-    free(line);
-}
-
 void job_report(struct job *job) {
     if (job->state != JOB_FINISHED)
         return;
@@ -51,7 +31,7 @@ void job_report(struct job *job) {
         trace_write(batch->trace, job->index, batch->marks[job->index], batch->began);
     }
     if (!batch->options.quiet)
-        print_result(job);
+        printer_add(format_result(job));
     free(job->error);
     job->error = NULL;
 }

@@ -103,6 +103,13 @@ CASE(many_hosts_fit_in_a_few_descriptors, ANY, ALL_AT_ONCE) {
                "each request to go to its own URL's host");
 }
 
+CASE(c_beyond_the_descriptors_slows_down_and_fails_no_url, LIMIT | KEEP_ALIVE, ANY) {
+    run_with((struct launch){.argv = ARGS(PATIENT, "-c", "1000"),
+                             .input = repeated(at("/bytes/1?delay=20"), 60),
+                             .hard_files = 40});
+    expect_all_ok(60);
+}
+
 static void expect_result_before_a_slow_one(void) {
     start_with((struct launch){.argv = ARGS(PATIENT, at("/bytes/1?fault=hang"), at("/bytes/22"))});
     process_expect(process, "/bytes/22");

@@ -38,6 +38,35 @@ CASE(results_go_to_stdout_and_the_summary_to_stderr, ANY, ANY) {
     EXPECT(process->out_size == 0, "--quiet to print only the summary");
 }
 
+/* The first result alone is more than the pipe holds. The second reply comes while nobody reads,
+ * and is too long to be taken in at once. */
+CASE(a_reader_that_stalls_gets_every_result_and_no_url_is_blamed, ANY, ANY) {
+    const char *pipeline = "\"$0\" --json --timeout $1 \"$2\" \"$3\" | { sleep $4; cat; }";
+    const char *wordy = textf("%s#%070000d", at("/bytes/1"), 0);
+    RUN("--json", wordy);
+    results(1);
+    FOR_EACH_SCALE {
+        const char *late = at(textf("/bytes/300000?delay=%d", 50 * scale));
+        process = process_run((struct launch){.argv = ARGS("sh", "-c", pipeline, program.path,
+                                                           textf("%g", 0.2 * scale), wordy, late,
+                                                           textf("%g", 0.3 * scale))});
+        if (strstr(process->err, "2 ok"))
+            break;
+    }
+    EXPECT(count_occurrences(process->out, "\n") == 2 && strstr(process->err, "2 ok"),
+           "both to be ok and printed, though nobody read stdout for longer than --timeout");
+}
+
+CASE(a_reader_that_leaves_stops_the_run, ANY, IN_ORDER) {
+    const char *pipeline =
+        "{ \"$0\" --timeout 100 \"$1\" \"$2\"; echo status $? >&2; } | head -c 1";
+    const char *wordy = textf("%s#%0120000d", at("/bytes/1"), 0);
+    RUN(wordy);
+    process = process_run((struct launch){
+        .argv = ARGS("sh", "-c", pipeline, program.path, wordy, at("/bytes/1?fault=hang"))});
+    EXPECT(strstr(process->err, "status 1\n"), "status 1 at once, with stdout gone");
+}
+
 CASE(output_creates_its_folder_and_saves_only_good_bodies, ANY, ANY) {
     const char *folder = textf("%s/new", temp_folder());
     RUN("--json", "--output", folder, at("/status/404"), at("/bytes/9"),
