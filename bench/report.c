@@ -12,14 +12,13 @@ static const char *const machine[][2] = {
     {"libcurl", "pkg-config --modversion libcurl"},
 };
 
-static void describe_peers(FILE *out, const char *ids, const char **described) {
+static void describe_peers(const char *ids, const char **described) {
     for (char id[32]; ids && next_word(&ids, id);) {
         const contestant *who = find_contestant(id);
-        if (!who->version || strstr(*described, text("<%s>", who->version)))
-            continue;
-        *described = text("%s<%s>", *described, who->version);
         const char *version = version_of(who);
-        fprintf(out, "Peer: %s\n", version ? version : text("%s is absent", who->label));
+        const char *line = text("Peer: %s\n", version ? version : text("%s is absent", who->label));
+        if (who->version && !strstr(*described, line))
+            *described = text("%s%s", *described, line);
     }
 }
 
@@ -35,10 +34,11 @@ void describe_machine(const suite *chosen) {
     }
     const char *described = "";
     for (const scenario *scene = chosen->scenarios; scene->name; scene++) {
-        describe_peers(out, scene->who, &described);
+        describe_peers(scene->who, &described);
         for (const point *job = scene->points; job->name; job++)
-            describe_peers(out, job->who, &described);
+            describe_peers(job->who, &described);
     }
+    fputs(described, out);
     close_or_die(out);
 }
 

@@ -18,7 +18,7 @@ static const scenario scenarios[] = {
      .patience = 3, .records = true, .traced = true, .points = {{"10 URLs", 10, .delay = 400}}},
     {"cost", "Replies of 1 KiB, 100 in flight on kept-alive connections",
      "06 06-curl aiohttp httpx-semaphore", .patience = 6, .per_unit = true,
-     .points = {{"-c 100", 10000, 100}}},
+     .points = {{"-c 100", 10000, .limit = 100}}},
     {"rate", "40 URLs of 40 ms from a server that answers 429 beyond 8 at once", "06",
      .patience = 5, .refusals = true,
      .points = {{LIMITED(1), .thorough = true},

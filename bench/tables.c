@@ -108,8 +108,8 @@ static void print_target(FILE *out, markup style, const target *goal, const char
         value /= least_of(&goal->bottom, each, goal->metric, &verdict);
     if (!verdict)
         verdict = value >= goal->least && (!goal->most || value <= goal->most) ? "met" : "MISSED";
-    const char *wanted = goal->least  ? text(">= %g%s", goal->least, unit)
-                         : goal->most ? text("<= %g%s", goal->most, unit)
+    const char *wanted = goal->least  ? text("at least %g%s", goal->least, unit)
+                         : goal->most ? text("at most %g%s", goal->most, unit)
                                       : "completes";
     const char *cells[] = {
         each ? text("%s: %s", find_contestant(each)->label, goal->text) : goal->text, wanted,
@@ -118,7 +118,7 @@ static void print_target(FILE *out, markup style, const target *goal, const char
 }
 
 void print_targets(FILE *out, markup style, const suite *chosen) {
-    static const int widths[] = {-68, 10, 10, -1};
+    static const int widths[] = {-68, 14, 10, -1};
     print_heading(out, style, "Targets");
     open_table(out, style, (const char *[]){"Claim", "Target", "Measured", "Verdict", NULL},
                widths);

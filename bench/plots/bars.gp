@@ -35,7 +35,7 @@ do for [panel = 0:panels - 1] {
     stats data using (reach(column(solid + 3), strcol(solid + 4))) nooutput
     set xrange [0:STATS_max > 0 ? STATS_max : 1]
     set yrange [rows + 0.6:0.4]
-    set xtics step(STATS_max, panels == 1 ? 8 : 5)
+    set xtics step(STATS_max, panels == 1 ? 8 : panels == 2 ? 5 : 3)
     set lmargin at screen across(left + panel * span)
     set rmargin at screen across(left + panel * span + room)
     set label 3 ARGV[5 + panel] at graph 0, screen down(84) font heading(13) textcolor rgb ink
