@@ -33,6 +33,7 @@ const char *write_nginx_config(server_kind kind, int port, int hosts) {
     fprintf(out,
             "    root %s/peers/www;\n"
             "    if ($arg_close) { rewrite ^ /close$uri last; }\n"
+            "    location = /bytes/1024 { sendfile off; }\n"
             "    location /close/ { alias %s/peers/www/; keepalive_timeout 0; }\n"
             "    location ~ ^/slow(/.*) { echo_sleep $arg_seconds; echo_exec $1; }\n"
             "    location /site/ { access_log %s pages; }\n"
