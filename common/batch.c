@@ -189,7 +189,7 @@ static void free_batch(struct batch *batch) {
 int batch_close(struct batch *batch, int error) {
     bool stopped = error == -EINTR || interrupted();
     struct totals totals = settle_jobs(batch, stopped, error);
-    int print_error = printer_finish();
+    int print_error = printer_finish(stopped);
     int trace_error = batch->trace ? trace_close(batch->trace) : 0;
     complain("the trace", trace_error);
     complain("the results", print_error);

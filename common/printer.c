@@ -32,7 +32,7 @@ static void note_outcome(int error) {
     if (!error || failure)
         return;
     failure = error;
-    if (!interrupted())
+    if (!finishing && !interrupted())
         kill(getpid(), SIGINT);
 }
 
@@ -108,9 +108,12 @@ void printer_add(char *line) {
     pthread_mutex_unlock(&lock);
 }
 
-int printer_finish(void) {
+int printer_finish(bool stopped) {
     pthread_mutex_lock(&lock);
     finishing = true;
+    if (stopped && threaded &&
+        !interrupted()) /* libawait caught that one, so ours has not seen it */
+        raise(SIGINT);
     pthread_cond_signal(&news);
     pthread_mutex_unlock(&lock);
     if (threaded)

@@ -3,11 +3,14 @@
 #ifndef PRINTER_H
 #define PRINTER_H
 
+#include <stdbool.h>
+
 /* Takes over a line from malloc and prints it, now or when the reader has caught up. NULL stands
  * for a line that there was no memory for. The first failure stops the program as Ctrl-C would. */
 void printer_add(char *line);
 
-/* Waits until every line is out. Returns 0, or the negative errno of the first failure. */
-int printer_finish(void);
+/* Waits until every line is out. Returns 0, or the negative errno of the first failure. If Ctrl-C
+ * has `stopped` the run, the next one ends the wait and the process. */
+int printer_finish(bool stopped);
 
 #endif

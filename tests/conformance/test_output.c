@@ -1,5 +1,8 @@
 /* What a run prints and saves. */
+#include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "conformance.h"
 
@@ -65,6 +68,22 @@ CASE(a_reader_that_leaves_stops_the_run, ANY, IN_ORDER) {
     process = process_run((struct launch){
         .argv = ARGS("sh", "-c", pipeline, program.path, wordy, at("/bytes/1?fault=hang"))});
     EXPECT(strstr(process->err, "status 1\n"), "status 1 at once, with stdout gone");
+}
+
+CASE(a_second_control_c_ends_the_wait_for_a_reader, KEEP_ALIVE, ANY) {
+    const char *fifo = textf("%s/fifo", temp_folder()),
+               *wordy = textf("%s#%070000d", at("/bytes/1"), 0);
+    RUN(wordy);
+    mkfifo(fifo, 0600);
+    struct pollfd reader = {.fd = open(fifo, O_RDONLY | O_NONBLOCK), .events = POLLIN};
+    process = process_start(
+        (struct launch){.argv = ARGS("sh", "-c", "exec \"$0\" --timeout 100 \"$1\" \"$2\" >\"$3\"",
+                                     program.path, wordy, at("/bytes/1?fault=hang"), fifo)});
+    WAIT_UNTIL(poll(&reader, 1, 0) == 1 && practice_stats(server).in_flight == 1);
+    process_signal(process, SIGINT);
+    WAIT_UNTIL(practice_stats(server).in_flight == 0);
+    test_pause(0.2); /* sooner could count as an echo of the first */
+    interrupt();
 }
 
 CASE(output_creates_its_folder_and_saves_only_good_bodies, ANY, ANY) {
