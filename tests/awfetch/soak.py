@@ -139,11 +139,10 @@ def faults() -> None:
               and (record["bytes"] == 1024 if record["ok"] else record["error"]), str(record))
     # The heap settles once the read-ahead has turned over a few times.
     early = [sample for sample in run.samples if sample[2] < os.path.getsize("out") / 2]
-    late = run.samples[len(early):]
-    for column, unit in enumerate(("MB", "descriptors")):
-        first, last = (max(sample[column] for sample in part) for part in (early, late))
-        print(f"  most {unit}: {first:.0f} in the first half, {last:.0f} in the second")
-        check(last <= 1.1 * first, f"growth in {unit}")
+    descriptors = max(sample[1] for sample in run.samples)
+    print(f"  {early[-1][0]:.0f} MB at half way; at most {descriptors} descriptors")
+    check(run.samples[-1][0] <= 1.1 * early[-1][0], "memory grows")
+    check(descriptors <= 300 + 256 + 24, "more descriptors than -c and the idle connections need")
 
 
 def kills() -> None:
