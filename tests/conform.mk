@@ -6,3 +6,12 @@ conform: ## Run the conformance suite on PROGRAM=./mine (see docs/conformance.md
 	@test -f "$$PROGRAM" -a -x "$$PROGRAM" || { echo "$$PROGRAM is no program: build it first" >&2; exit 2; }
 	@$(NEEDS) build test
 	@CONFORM_PROGRAM=$$PROGRAM CONFORM_TRAITS=$$TRAITS $(MAKE) $(PARALLEL) run-suites SUITES=conformance
+
+# The final project. It may use any of common/ and libawait, or none.
+mine: INCLUDES = -Icommon $(LIB_INCLUDES)
+mine: mine.c $(LIBCOMMON) $(LIBAWAIT) ## Build the final project, ./mine, from your mine.c
+	$(call show,CC)
+	$(Q)$(COMPILE) $(LDFLAGS) -o $@ $^ $(PACKAGE_LIBS) -lm $(LDLIBS)
+
+mine.c:
+	@echo 'There is no mine.c yet. 06_semaphore/4-awfetch.md says how to start one.' >&2; exit 2
