@@ -195,3 +195,26 @@ TASK_TEST(running, at_an_old_kernels_ceiling_only_the_tasks_beyond_it_fail) {
     expect(calls[4].result, -ENOMEM);
     expect(aw_gather(calls, 3), 0); /* on the stacks that the pool has */
 }
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+
+/* Marks a spot far down the stack, as a frame that never returns would. */
+static int leave_poison(void *spot) {
+    *(char **)spot = (char *)__builtin_frame_address(0) - 65536;
+    ASAN_POISON_MEMORY_REGION(*(char **)spot, 64);
+    return 0;
+}
+
+static int find_no_poison(void *spot) {
+    size_t distance = (size_t)((char *)__builtin_frame_address(0) - *(char **)spot);
+    cr_assert(distance < 2 * 65536UL, "the stack was not reused");
+    return __asan_address_is_poisoned(*(char **)spot) ? -EFAULT : 0;
+}
+
+TASK_TEST(running, a_reused_stack_keeps_no_poison) {
+    char *spot = NULL;
+    expect(aw_gather(&(aw_call){leave_poison, &spot, 0}, 1), 0);
+    expect(aw_gather(&(aw_call){find_no_poison, &spot, 0}, 1), 0);
+}
+#endif
