@@ -19,6 +19,7 @@ typedef struct {
     /* A TCP socket that gave less than we asked for is empty until the loop says otherwise, which
      * saves the recv that would only say so. */
     bool tcp, empty;
+    unsigned char sends; /* counted up to 2 */
 } socket_state;
 
 /* By descriptor. Each state is allocated alone, because lists point into it. */
@@ -77,6 +78,7 @@ static void forget(int fd) {
     aw_wake_all(&state->readers, -EBADF);
     aw_wake_all(&state->writers, -EBADF);
     state->generation++;
+    state->sends = 0;
     state->watched = state->hung_up = state->tcp = state->empty = false;
 }
 
@@ -117,11 +119,8 @@ static int adopt(int fd, int family, socket_state **state) {
     int error = find_state(fd, state);
     if (!error)
         error = watch(fd, *state, AW_READ | AW_WRITE | AW_EDGE);
-    if (!error && (family == AF_INET || family == AF_INET6)) {
-        /* Or a small send could wait 40 ms for the one before it to be acknowledged. */
-        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-        (*state)->tcp = (*state)->empty = true;
-    }
+    if (!error)
+        (*state)->tcp = (*state)->empty = family == AF_INET || family == AF_INET6;
     return error;
 }
 
@@ -196,11 +195,19 @@ int aw_accept(int listener, int *fd) {
     return error;
 }
 
+/* TCP holds back a small send, for up to 40 ms, until the one before it is acknowledged. A first
+ * send has none before it, so a connection that carries one request is spared this call. */
+static void never_delay(int fd, socket_state *state) {
+    if (state->tcp && state->sends < 2 && ++state->sends == 2)
+        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+}
+
 int aw_send(int fd, const void *data, size_t size, size_t *sent) {
     size_t done = 0;
     socket_state *state;
     int error = begin(__func__, fd, &state);
     while (!error && done < size) {
+        never_delay(fd, state);
         ssize_t count =
             send(fd, (const char *)data + done, size - done, MSG_NOSIGNAL | MSG_DONTWAIT);
         if (count >= 0)

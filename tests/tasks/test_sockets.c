@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <netinet/tcp.h>
 #include <stdlib.h>
 
 #include "faults.h"
@@ -47,6 +48,18 @@ REAL_TIME_TEST(sockets, every_byte_and_the_end_arrive_whatever_the_size) {
     size_t sizes[] = {0, 1, 30000, 30001, 8 << 20};
     for (int i = 0; i < 5; i++)
         expect(transfer(&sizes[i]), 0);
+}
+
+REAL_TIME_TEST(sockets, a_second_send_is_not_held_back_for_the_first) {
+    for (int reuse = 0; reuse < 2; reuse++) {
+        int on = 0;
+        expect(connect_pair(ends), 0);
+        expect(aw_send(ends[0], "a", 1, NULL), 0);
+        expect(aw_send(ends[0], "b", 1, NULL), 0);
+        expect(getsockopt(ends[0], IPPROTO_TCP, TCP_NODELAY, &on, &(socklen_t){sizeof on}), 0);
+        expect(on, 1);
+        close_ends();
+    }
 }
 
 REAL_TIME_TEST(sockets, a_cancelled_send_says_how_much_went_out) {
