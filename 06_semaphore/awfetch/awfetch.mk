@@ -16,7 +16,7 @@ $(AWFETCH): $(call objects,$(wildcard 06_semaphore/awfetch/*.c)) $(AWFETCH_PARTS
 
 all 06_semaphore: $(AWFETCH)
 
-AWFETCH_FUZZERS := link results robots
+AWFETCH_FUZZERS := link results robots sieve
 $(AWFETCH_FUZZERS:%=$(BUILD)/fuzzers/%): $(AWFETCH_PARTS)
 $(BUILD)/obj/tests/fuzz/%.o: INCLUDES += $(AWFETCH_INCLUDES)
 

@@ -231,8 +231,8 @@ def limits() -> None:
     pages = {
         "index.html": "<a href=a/></a><a href=b/></a>",
         "huge.html": "<p>Some text.</p>" * 5_000_000,
-        "tangled.html": "<b>" * 90_000 + "</i>" * MILLION,
-        "deep.html": "<b>" * 9 * MILLION + "</i>" * MILLION,
+        "tangled.html": "<?x>" + "<b>" * 90_000 + "</i>" * MILLION,
+        "deep.html": "<?x>" + "<b>" * 9 * MILLION + "</i>" * MILLION,
         "forbidden.html": "".join(f"<a href=no{i}></a>" for i in range(MILLION)),
         "links.html": "".join(f"<a href=index.html?{i}></a>" for i in range(MILLION)),
         "stars.html": "".join(f"<a href={'x' * 2000}{i}></a>" for i in range(50)),

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "sieve.h"
 #include "url.h"
 
 #include <uthash.h>
@@ -18,8 +19,8 @@ struct reference {
 
 struct search {
     struct links *links;
-    char *rest; /* of the HTML */
-    size_t left;
+    const char *rest, *end; /* of the HTML */
+    const char *sifted;     /* the end of what the sieve has let through */
     iconv_t converter;
     double deadline;
     int open_elements;
@@ -87,14 +88,29 @@ static double cpu_seconds(void) {
 
 /* libxml2 stops at the first byte that its charset lacks, where a browser carries on. */
 static size_t convert(struct search *search, char *buffer, size_t capacity) {
-    char *out = buffer;
-    while (search->left > 0 && capacity > 0 &&
-           iconv(search->converter, &search->rest, &search->left, &out, &capacity) == (size_t)-1 &&
-           errno != E2BIG) {
-        search->rest++;
-        search->left--;
+    char *out = buffer, *in = (char *)search->rest;
+    size_t left = search->end - in;
+    while (left > 0 && capacity > 0 &&
+           iconv(search->converter, &in, &left, &out, &capacity) == (size_t)-1 && errno != E2BIG) {
+        in++;
+        left--;
     }
+    search->rest = in;
     return out - buffer;
+}
+
+static size_t sift(struct search *search, char *buffer, size_t capacity) {
+    size_t size = 0;
+    while (size < capacity && search->rest < search->end) {
+        if (search->rest == search->sifted)
+            search->sifted = sieve(&search->rest, search->end);
+        size_t piece = search->sifted - search->rest;
+        piece = piece < capacity - size ? piece : capacity - size;
+        memcpy(buffer + size, search->rest, piece);
+        search->rest += piece;
+        size += piece;
+    }
+    return size;
 }
 
 /* Gives libxml2 the next piece of the page, in UTF-8. Some bad nesting takes it quadratic time,
@@ -103,14 +119,7 @@ static int read_html(void *arg, char *buffer, int capacity) {
     struct search *search = arg;
     if (search->open_elements > LINKS_MAX_NESTING || cpu_seconds() > search->deadline)
         return 0;
-    size_t size = search->left < (size_t)capacity ? search->left : (size_t)capacity;
-    if (search->converter) {
-        size = convert(search, buffer, capacity);
-    } else {
-        memcpy(buffer, search->rest, size);
-        search->rest += size;
-        search->left -= size;
-    }
+    size_t size = (search->converter ? convert : sift)(search, buffer, capacity);
     for (char *nul = buffer; (nul = memchr(nul, '\0', buffer + size - nul));)
         *nul = ' '; /* or libxml2 would take it for the end */
     return size;
@@ -150,8 +159,8 @@ int links_find(void *arg) {
     struct search search = {.links = links, .deadline = cpu_seconds() + LINKS_MAX_SECONDS};
     if (links->html->size == 0)
         return 0;
-    search.rest = links->html->data;
-    search.left = links->html->size < LINKS_MAX_SIZE ? links->html->size : LINKS_MAX_SIZE;
+    search.rest = search.sifted = links->html->data;
+    search.end = search.rest + links->html->size;
     search.converter = open_converter(links);
 
     xmlSetGenericErrorFunc(NULL, ignore_error);
@@ -165,7 +174,7 @@ int links_find(void *arg) {
     htmlFreeParserCtxt(parser);
     if (search.converter)
         iconv_close(search.converter);
-    links->partial = search.rest < links->html->data + links->html->size;
+    links->partial = search.rest < search.end || links->html->size > LINKS_MAX_SIZE;
 
     /* Only now is the base known: it applies to the links before it too. */
     struct reference *reference = search.references, *next;

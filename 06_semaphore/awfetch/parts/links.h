@@ -6,7 +6,7 @@
 
 #include "bytes.h"
 
-#define LINKS_MAX_SIZE (32 << 20) /* bytes of a page that are searched */
+#define LINKS_MAX_SIZE (32 << 20) /* of a page: the caller keeps little more */
 #define LINKS_MAX_SECONDS 10      /* of CPU time for one page */
 #define LINKS_MAX_NESTING 100000  /* elements open at once */
 
