@@ -4,12 +4,18 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "checkers.h"
 
 #ifndef MADV_GUARD_INSTALL
 #define MADV_GUARD_INSTALL 102 /* Linux 6.13 */
+#endif
+
+#ifndef PIDFD_SELF
+#define PIDFD_SELF (-10000) /* Linux 6.15 */
 #endif
 
 enum { LARGEST_SLAB = 64 }; /* in stacks */
@@ -21,6 +27,25 @@ static size_t slot_size(const aw_stack_pool *pool) {
 void aw_stack_pool_init(aw_stack_pool *pool, size_t stack_size) {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     *pool = (aw_stack_pool){.stack_size = (stack_size + page - 1) / page * page};
+}
+
+static bool advise_each_slot(aw_stack_pool *pool, size_t offset, size_t size, int advice) {
+    struct iovec ranges[LARGEST_SLAB];
+    for (size_t i = 0; i < LARGEST_SLAB; i++)
+        ranges[i] = (struct iovec){pool->slab + i * slot_size(pool) + offset, size};
+    return syscall(SYS_process_madvise, PIDFD_SELF, ranges, LARGEST_SLAB, advice, 0) ==
+           (long)(LARGEST_SLAB * size);
+}
+
+/* In a burst of new tasks, each would pay a system call for its guard and a fault for its first
+ * page. The newest kernels do both for a whole slab in two calls. Returns whether it is guarded. */
+static bool prepare_slab(aw_stack_pool *pool) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    if (pool->use_mprotect || RUNNING_ON_VALGRIND ||
+        !advise_each_slot(pool, 0, AW_GUARD_SIZE, MADV_GUARD_INSTALL))
+        return false;
+    advise_each_slot(pool, slot_size(pool) - page, page, MADV_POPULATE_WRITE);
+    return true;
 }
 
 static int map_slab(aw_stack_pool *pool) {
@@ -41,6 +66,7 @@ static int map_slab(aw_stack_pool *pool) {
     madvise(slab, size, MADV_NOHUGEPAGE); /* or touching one page could cost 2 MiB */
     pool->slab = slab;
     pool->slab_left = count;
+    pool->slab_guarded = count == LARGEST_SLAB && prepare_slab(pool);
     return 0;
 }
 
@@ -57,7 +83,7 @@ static int guard(aw_stack_pool *pool, char *start) {
 
 static int make_stack(aw_stack_pool *pool, aw_stack *stack) {
     int error = pool->slab_left ? 0 : map_slab(pool);
-    if (!error)
+    if (!error && !pool->slab_guarded)
         error = guard(pool, pool->slab);
     if (error && pool->use_mprotect && !pool->warned) { /* ENOMEM alone would suggest a leak */
         pool->warned = true;

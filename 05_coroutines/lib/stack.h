@@ -23,6 +23,7 @@ typedef struct {
     size_t low_water;  /* the least that free_count has been since the last trim */
     char *slab;        /* stacks are cut from one large mapping at a time */
     size_t slab_left;  /* how many more it holds */
+    bool slab_guarded; /* they have their guards already */
     bool use_mprotect; /* the kernel has no lightweight guards */
     bool warned;
 } aw_stack_pool;

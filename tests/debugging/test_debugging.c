@@ -48,6 +48,8 @@ Test(debugging, an_overflow_stops_at_the_guard_and_names_its_task_on_new_and_old
         struct process *process = run("overflow", ARGS("AW_DEBUG=1", kernels[i]));
         cr_assert_eq(process->status, 128 + SIGSEGV);
         expect_text(process->err, "task 3 (recurse) overflowed its stack of 256 KiB");
+        expect_text(run("overflow_in_a_crowd", ARGS("AW_DEBUG=1", kernels[i]))->err,
+                    "task 201 (recurse) overflowed");
         cr_assert_eq(run("overflow", ARGS("AW_DEBUG", kernels[i]))->status, 128 + SIGSEGV);
     }
 }

@@ -68,6 +68,13 @@ static int overflow(void *arg) {
     return aw_gather((aw_call[]){{want_permit, arg, 0}, {recurse, arg, 0}}, 2);
 }
 
+static int overflow_in_a_crowd(void *arg) {
+    aw_call calls[200];
+    for (int i = 0; i < 200; i++)
+        calls[i] = (aw_call){i < 199 ? want_permit : recurse, arg, 0};
+    return aw_gather(calls, 200);
+}
+
 /* Stands in for the one in libc, to refuse MADV_GUARD_INSTALL as Linux before 6.13 does. */
 int madvise(void *start, size_t size, int advice) {
     if (advice == 102 && getenv("OLD_KERNEL")) {
@@ -193,6 +200,7 @@ int main(int argc, char **argv) {
                  CASE(list),
                  CASE(hog),
                  CASE(overflow),
+                 CASE(overflow_in_a_crowd),
                  CASE(leave_open),
                  CASE(leave_open_in_time),
                  CASE(close_out_of_order),
