@@ -1,4 +1,4 @@
-# Await in C. `make help` lists the targets.
+# Await in C. `make help` lists the main targets.
 #
 # Every path is relative, so the checkout may live anywhere. A target that installs what it needs
 # does so first and then calls make again, so that pkg-config is asked after the install.
@@ -25,7 +25,12 @@ setup: ## Install the packages that the build needs
 clean: ## Remove everything that was built
 	rm -rf $(BUILD)
 
-help: ## List the targets
-	@grep -h '^[a-z-]*:.*## ' $(filter-out %.d,$(MAKEFILE_LIST)) | \
-	    awk -F ':.*## ' '{ printf "  make %-17s %s\n", $$1, $$2 }'
-	@echo '  make -C STAGE run      Show one stage on the ten users'
+# The reader's targets, in the order of need. Each is described after the ## of its rule.
+HELP := bench test shell learn exercise hint solution mine conform all setup install uninstall clean
+help:
+	@printf '  make %-14s %s\n' '-C STAGE run' 'Show one stage on the ten users'
+	@awk -F ':.*## ' -v order='$(HELP)' 'NF > 1 { text[$$1] = $$2 } END { \
+	    count = split(order, name, " "); \
+	    for (i = 1; i <= count; i++) printf "  make %-14s %s\n", name[i], text[name[i]] }' \
+	    $(filter-out %.d,$(MAKEFILE_LIST))
+	@echo 'More benchmarks are in docs/benchmarks.md, and more checks in docs/contributing.md.'

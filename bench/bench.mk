@@ -1,10 +1,4 @@
-# The benchmarks; docs/benchmarks.md has the method. Their settings:
-#
-#   ONLY=03,04 or ONLY=06,go   these stages or contestants
-#   SCENARIOS=ten,cost         these scenarios; what is not run again keeps its last result
-#   QUICK=1                    one round of the main contestants
-#   EXTRA=./mine               a fetcher of your own
-#   PYTHON= GO= CURL= SITE=    other builds of the peers, and another folder of pages to crawl
+# The benchmarks. docs/benchmarks.md has their settings and the method.
 
 GO ?= go
 CURL ?= curl
@@ -37,20 +31,20 @@ $(BENCHMARKS): export CURL := $(CURL)
 $(BENCHMARKS): export CC := $(CC)
 $(BENCHMARKS): export CFLAGS := $(CFLAGS)
 
-bench: ## Time the stages beside Python, and plot them (ONLY=03,04 QUICK=1 EXTRA=./mine)
+bench: ## Time the stages beside Python, and plot them (QUICK=1 is shorter)
 	@$(NEEDS) build bench
 	@$(NEEDS) --optional baselines
 	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(SERVER) $(PROGRAMS)
 	@$(HARNESS) $@
 
-bench-tasks: ## Time libawait's tasks beside Go's and asyncio's
+bench-tasks:
 	@$(NEEDS) build bench
 	@$(NEEDS) --optional baselines go
 	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(PEERS)/await-tasks
 	@$(call go_peer,tasks)
 	@$(HARNESS) $@
 
-bench-full: ## Time stage 06 and awfetch beside the strongest peers (SCENARIOS=small narrows)
+bench-full:
 	@$(NEEDS) build bench
 	@$(NEEDS) --optional baselines peers
 	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(SERVER) $(PROGRAMS) $(AWFETCH)
@@ -58,5 +52,5 @@ bench-full: ## Time stage 06 and awfetch beside the strongest peers (SCENARIOS=s
 	@bench/setup-nginx.sh $(PEERS)
 	@$(HARNESS) $@
 
-bench-docs: $(HARNESS) ## Copy the last results of each benchmark into docs/
+bench-docs: $(HARNESS)
 	@bench/publish.sh $(BENCHMARKS)

@@ -47,7 +47,7 @@ uninstall: ## Remove what make install put in PREFIX
 	    [ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; done
 
 # In a clone, only tracked files go in, so that nothing stray is published.
-dist: ## Make the source tarball in build/
+dist:
 	@mkdir -p $(BUILD)
 	$(Q)if [ -e .git ]; then git ls-files; else find $(DIST_FILES) -type f ! -name '*.pyc'; fi \
 	    >$(BUILD)/dist-files

@@ -1,7 +1,7 @@
 # The conformance suite, on one program of the reader's own.
 
 .PHONY: conform
-conform: ## Run the conformance suite on PROGRAM=./mine (see docs/conformance.md for TRAITS)
+conform: ## Check a fetcher of your own: make conform PROGRAM=./mine
 	@test -n "$$PROGRAM" || { echo 'Name a program: make conform PROGRAM=./mine' >&2; exit 2; }
 	@test -f "$$PROGRAM" -a -x "$$PROGRAM" || { echo "$$PROGRAM is no program: build it first" >&2; exit 2; }
 	@$(NEEDS) build test

@@ -26,7 +26,6 @@ EXERCISES = EXERCISE_CC='$(EXERCISE_CC)' EXERCISE_BUILD='$(EXERCISE_BUILD)' \
 .PHONY: learn exercise hint solution check-exercises exercise-checks
 learn: ## Show your progress through the exercises, and the next one
 exercise: ## Check your answer to one exercise: make exercise N=03-2
-check-exercises: ## Prove that every starter and known mistake fails, and every solution passes
 learn exercise check-exercises:
 	@$(if $(filter exercise,$@),$(EXERCISES) validate "$$N")
 	@$(NEEDS) build test

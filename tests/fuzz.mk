@@ -5,7 +5,7 @@ FUZZERS ?= $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_SECONDS ?= 10
 
 .PHONY: fuzz run-fuzzers
-fuzz: ## Fuzz our parsers (FUZZERS=url_list narrows, FUZZ_SECONDS=10 for each)
+fuzz:
 	@$(NEEDS) build fuzz
 	@$(MAKE) $(PARALLEL) run-fuzzers BUILD=$(BUILD)/fuzz CC=clang SANITIZE=address,undefined \
 	    CFLAGS='-O1 -g -fsanitize=fuzzer-no-link'

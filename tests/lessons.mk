@@ -13,11 +13,11 @@ lesson-programs:
 	@$(NEEDS) build lessons https
 	@$(MAKE) $(PARALLEL) all >/dev/null
 
-lessons: lesson-programs ## Refresh snippets, outputs and figures (PAGES=... narrows, REDRAW=1)
+lessons: lesson-programs
 	@$(NEEDS) figures
 	@BUILD=$(BUILD) $(PYTHON) tests/lessons/check.py --refresh $(if $(REDRAW),--redraw) $(PAGES)
 
-check-lessons: lesson-programs ## Check snippets, outputs, figures and links (PAGES=... narrows)
+check-lessons: lesson-programs
 	@BUILD=$(BUILD) $(PYTHON) tests/lessons/check.py $(PAGES)
 
 test-lesson-checker: lesson-programs

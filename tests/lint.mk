@@ -7,11 +7,11 @@ PYTHON_FILES = $(filter %.py,$(FILES))
 TYPED_FILES = $(foreach file,$(PYTHON_FILES),$(if $(filter test_%,$(notdir $(file))),,$(file)))
 
 .PHONY: format lint lint-format lint-c lint-python lint-shell
-format: ## Format the C files
+format:
 	@$(NEEDS) lint
 	$(Q)clang-format -i $(C_FILES)
 
-lint: ## Run clang-format, clang-tidy, flake8, mypy and shellcheck (FILES=... narrows)
+lint:
 	@$(NEEDS) build test lint baselines lessons
 	@$(MAKE) $(PARALLEL) --keep-going --output-sync lint-format lint-python lint-shell lint-c
 

@@ -21,7 +21,7 @@ check-arm64: ## Test tasks on the arm64 switch, under qemu-user
 	@+$(call build_alone,arm64,CC=aarch64-linux-gnu-gcc)
 	qemu-aarch64 -L /usr/aarch64-linux-gnu $(BUILD)/arm64/tasks-alone
 
-check-valgrind: ## Test tasks under Valgrind
+check-valgrind:
 	@$(NEEDS) build test
 	@+$(call build_alone,valgrind)
 	valgrind --quiet --error-exitcode=1 --leak-check=full $(BUILD)/valgrind/tasks-alone

@@ -5,11 +5,11 @@ test-needs:
 	@tests/ship/needs.sh
 run-tests: $(if $(filter command environment,$(origin SUITES)),,test-needs)
 
-check-install: dist ## Install from the tarball, use the result, and uninstall
+check-install: dist
 	@$(NEEDS) build
 	@$(MAKE) $(PARALLEL) $(SERVER)
 	@tests/ship/install.sh $(BUILD)/$(DIST).tar.gz $(SERVER)
 
-check-fresh: ## Run make test and make bench in a minimal Debian root (as root; slow)
+check-fresh:
 	@$(NEEDS) fresh
 	@tests/ship/fresh.sh $(BUILD)/fresh $(WHO)

@@ -19,7 +19,7 @@ $(foreach suite,$(SUITES),$(eval $(call suite_rules,$(suite))))
 -include $(SUITES:%=tests/%/suite.mk)
 
 .PHONY: test run-tests run-suites
-test: ## Run the test suites (SUITES=common narrows, TEST_FLAGS go to Criterion)
+test: ## Run the test suites (SUITES=common narrows)
 	@$(NEEDS) build test
 	@$(MAKE) $(PARALLEL) run-tests
 
