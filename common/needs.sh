@@ -12,48 +12,47 @@ set -u
 # no package that starts a service: nghttp2-server has none, but nghttp2 brings the nghttpx proxy.
 table() {
     cat <<TABLE
-build            compiler stdio.h            gcc libc6-dev
-build            command  ${PKG_CONFIG:-pkg-config} pkg-config
-build            library  libcurl            libcurl4-openssl-dev ca-certificates
-build            library  jansson            libjansson-dev
-build            library  zlib               zlib1g-dev
-build            library  libevent           libevent-dev
-build            library  libxml-2.0         libxml2-dev
-build            compiler uthash.h           uthash-dev
-test             library  criterion          libcriterion-dev
-test,https       command  nghttpd            nghttp2-server
-test,peers,https command  openssl            openssl
-bench            command  gnuplot            gnuplot-nox
-bench,figures    file     /usr/share/fonts/*/*  fonts-dejavu-core
-baselines,soak,fresh python   asyncio            python3
-baselines        python   httpx              python3-httpx
-baselines        python   aiohttp            python3-aiohttp
-baselines        python   uvloop             python3-uvloop
-peers,go         command  ${GO:-go}          golang-go
-peers,lessons    command  curl               curl
-peers,soak       command  wget               wget
-peers            command  wget2              wget2
-peers            command  wrk                wrk
-peers            python   scrapy             python3-scrapy
-peers            python   lxml               python3-lxml
-peers,soak       file     /usr/share/doc/python3*/html/index.html python3-doc
-lessons          python   markdown_it        python3-markdown-it
-lessons          command  strace             strace
-test,lessons     command  gdb                gdb
-figures          command  gnuplot            gnuplot-nox
-figures          command  dot                graphviz
-lint             command  clang-format       clang-format
-lint             command  clang-tidy         clang-tidy
-lint             command  flake8             flake8
-lint             command  shellcheck         shellcheck
-lint             python   mypy               mypy
-ci,fuzz          command  clang              clang
-test             command  valgrind           valgrind
-ci               command  git                git
-fuzz             runtime  fuzzer             libclang-rt-dev
-arm64            command  aarch64-linux-gnu-gcc gcc-aarch64-linux-gnu libc6-dev-arm64-cross
-arm64            command  qemu-aarch64       qemu-user
-fresh            command  mmdebstrap         mmdebstrap
+build                compiler stdio.h                   gcc libc6-dev
+build                command  ${PKG_CONFIG:-pkg-config} pkg-config
+build                library  libcurl                   libcurl4-openssl-dev ca-certificates
+build                library  jansson                   libjansson-dev
+build                library  zlib                      zlib1g-dev
+build                library  libevent                  libevent-dev
+build                library  libxml-2.0                libxml2-dev
+build                compiler uthash.h                  uthash-dev
+test                 library  criterion                 libcriterion-dev
+test,https           command  nghttpd                   nghttp2-server
+test,peers,https     command  openssl                   openssl
+bench,figures        command  gnuplot                   gnuplot-nox
+bench,figures        file     /usr/share/fonts/*/*      fonts-dejavu-core
+baselines,soak,fresh python   asyncio                   python3
+baselines            python   httpx                     python3-httpx
+baselines            python   aiohttp                   python3-aiohttp
+baselines            python   uvloop                    python3-uvloop
+peers,go             command  ${GO:-go}                 golang-go
+peers,lessons        command  curl                      curl
+peers,soak           command  wget                      wget
+peers                command  wget2                     wget2
+peers                command  wrk                       wrk
+peers                python   scrapy                    python3-scrapy
+peers                python   lxml                      python3-lxml
+peers,soak           file     /usr/share/doc/python3*/html/index.html python3-doc
+lessons              python   markdown_it               python3-markdown-it
+lessons              command  strace                    strace
+test,lessons         command  gdb                       gdb
+figures              command  dot                       graphviz
+lint                 command  clang-format              clang-format
+lint                 command  clang-tidy                clang-tidy
+lint                 command  flake8                    flake8
+lint                 command  shellcheck                shellcheck
+lint                 python   mypy                      mypy
+ci,fuzz              command  clang                     clang
+test                 command  valgrind                  valgrind
+ci                   command  git                       git
+fuzz                 runtime  fuzzer                    libclang-rt-dev
+arm64                command  aarch64-linux-gnu-gcc     gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+arm64                command  qemu-aarch64              qemu-user
+fresh                command  mmdebstrap                mmdebstrap
 TABLE
 }
 
@@ -79,7 +78,11 @@ probe() {
         for group; do
             case ,$groups, in *,"$group",*) ;; *) continue ;; esac
             if ! present "$kind" "$name"; then
-                [ "$name" = stdio.h ] && name='a C compiler'
+                case $name in
+                stdio.h) name='a C compiler' ;;
+                */fonts/*) name='a font' ;;
+                */doc/python3*) name="Python's documentation" ;;
+                esac
                 missing="$missing${missing:+, }$name"
                 packages="$packages${packages:+ }$supply"
             fi

@@ -93,6 +93,11 @@ given 'an install that supplies nothing is noticed' 0
 exits 1 needs test
 has said 'Still missing: criterion'
 
+given 'a missing file is named in words, not by its pattern' 0
+fake ls 'exit 2'
+exits 1 needs --check bench peers
+has said "Missing: gnuplot, a font, wget2, wrk, Python's documentation\."
+
 given 'an unknown group is a usage error' 0
 exits 2 needs pears
 has said usage && empty log
