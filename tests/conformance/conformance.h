@@ -71,6 +71,9 @@ size_t fence_count(const char *event);
 
 #define EXPECT(condition, ...) ((condition) ? (void)0 : fail_case(textf(__VA_ARGS__)))
 _Noreturn void fail_case(const char *expectation);
+/* WAIT_UNTIL, but it fails at once if the program has ended. */
+#define WAIT_WHILE_RUNNING(condition)                                                              \
+    WAIT_UNTIL((EXPECT(process_poll(process), "the program to be still running"), condition))
 
 struct result {
     const char *url, *error; /* the error is "" for a good result */

@@ -34,8 +34,8 @@ CASE(every_url_is_in_flight_at_once_whatever_the_soft_limit, ALL_AT_ONCE, ANY) {
 }
 
 CASE(c_is_how_many_are_in_flight_and_5_by_default, LIMIT, ANY) {
-    hold_in_flight((struct launch){.argv = ARGS(PATIENT)}, 20, 5);
     hold_in_flight((struct launch){.argv = ARGS(PATIENT, "-c", "1")}, 20, 1);
+    hold_in_flight((struct launch){.argv = ARGS(PATIENT)}, 20, 5);
     hold_in_flight((struct launch){.argv = ARGS(PATIENT, "-c", "12")}, 20, 12);
     hold_in_flight((struct launch){.argv = ARGS(PATIENT, "-c", "1000")}, 3, 3);
 }
@@ -111,7 +111,10 @@ CASE(c_beyond_the_descriptors_slows_down_and_fails_no_url, LIMIT | KEEP_ALIVE, A
 }
 
 static void expect_result_before_a_slow_one(void) {
-    start_with((struct launch){.argv = ARGS(PATIENT, at("/bytes/1?fault=hang"), at("/bytes/22"))});
+    const char *slow = at("/bytes/1?fault=hang"), *quick = at("/bytes/22");
+    start_with((struct launch){.argv = program.traits & LIMIT
+                                           ? ARGS(PATIENT, "-c", "2", slow, quick)
+                                           : ARGS(PATIENT, slow, quick)});
     process_expect(process, "/bytes/22");
     interrupt();
 }
@@ -137,7 +140,7 @@ CASE(ctrl_c_prints_what_finished_and_leaves_no_partial_file, ANY, ANY) {
                                             at("/bytes/99999?fault=drip&pause=5"))});
     if (!(program.traits & IN_ORDER))
         process_expect(process, "/bytes/22");
-    WAIT_UNTIL(file_read(saved, NULL) && practice_stats(server).requests == 2);
+    WAIT_WHILE_RUNNING(file_read(saved, NULL) && practice_stats(server).requests == 2);
     test_pause(0.02); /* time for some of the second body to be written */
     interrupt();
     EXPECT(count_occurrences(process->out, "\n") == 1 && strstr(process->out, "/bytes/22"),

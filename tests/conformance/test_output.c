@@ -79,7 +79,7 @@ CASE(a_second_control_c_ends_the_wait_for_a_reader, KEEP_ALIVE, ANY) {
     process = process_start(
         (struct launch){.argv = ARGS("sh", "-c", "exec \"$0\" --timeout 100 \"$1\" \"$2\" >\"$3\"",
                                      program.path, wordy, at("/bytes/1?fault=hang"), fifo)});
-    WAIT_UNTIL(poll(&reader, 1, 0) == 1 && practice_stats(server).in_flight == 1);
+    WAIT_WHILE_RUNNING(poll(&reader, 1, 0) == 1 && practice_stats(server).in_flight == 1);
     process_signal(process, SIGINT);
     WAIT_UNTIL(practice_stats(server).in_flight == 0);
     test_pause(0.2); /* sooner could count as an echo of the first */
