@@ -15,7 +15,8 @@ export TMPDIR=$scratch
 export ASAN_OPTIONS=abort_on_error=1${ASAN_OPTIONS:+:$ASAN_OPTIONS}
 export UBSAN_OPTIONS=abort_on_error=1:print_stacktrace=1${UBSAN_OPTIONS:+:$UBSAN_OPTIONS}
 
-# Prints a suite's line, after its output if it failed, and appends its counts to $scratch/counts.
+# Prints a suite's line, after its output if it failed or else the reasons for any skips, and
+# appends its counts to $scratch/counts.
 run_suite() {
     local name=${1##*/} start=$SECONDS passed=0 failed=0 status output flags
     read -ra flags <<<"${TEST_FLAGS:-}"
@@ -31,7 +32,8 @@ run_suite() {
     ((status == 124)) && output+=$'\n'"$name did not finish in $limit s"
     [[ $output == *'crashed during its setup or teardown'* ]] && status=1
     ((status != 0 && failed == 0)) && failed=1
-    if ((failed > 0 || ${#flags[@]} > 0)); then output+=$'\n'; else output=; fi
+    ((failed > 0 || ${#flags[@]} > 0)) || output=$(grep -o 'skipped: .*' <<<"$output")
+    [ -z "$output" ] || output+=$'\n'
     printf '%s%-4s  %-16s %4d passed, %d failed  (%d s)\n' "$output" \
         "$( ((failed)) && echo FAIL || echo ok)" "$name" "$passed" "$failed" $((SECONDS - start))
     echo "$passed $failed" >>"$scratch/counts"

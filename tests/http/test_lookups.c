@@ -29,7 +29,7 @@ int fake_getaddrinfo(const char *name, const char *service, const struct addrinf
 static void use_the_fake_resolver(void) {
     const curl_version_info_data *curl = curl_version_info(CURLVERSION_NOW);
     if (curl->ares || curl->version_num < 0x075700)
-        cr_skip_test("this libcurl resolves through c-ares, or cannot abandon a look-up");
+        SKIP("this libcurl resolves through c-ares, or cannot abandon a look-up");
     cr_assert_eq(dlsym(RTLD_DEFAULT, "getaddrinfo"), (void *)fake_getaddrinfo);
     clearenv();
     reopen((aw_http_options){0});

@@ -24,13 +24,13 @@ static long read_status(int fd) {
     return strtol(line + strlen("HTTP/1.1 "), NULL, 10);
 }
 
-Test(load, a_burst_of_10000_fits_the_backlogs_and_is_held_at_once) {
-    enum { CLIENTS = 10000 };
+Test(load, a_burst_of_up_to_10000_fits_the_backlogs_and_is_held_at_once) {
+    enum { MOST_CLIENTS = 10000, SPARE = 100 };
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
-    if (limit.rlim_max < CLIENTS + 100)
-        cr_skip_test("ulimit -Hn is too low");
-    limit.rlim_cur = 1024; /* the server must raise its own */
+    long clients =
+        limit.rlim_max < MOST_CLIENTS + SPARE ? (long)limit.rlim_max - SPARE : MOST_CLIENTS;
+    limit.rlim_cur = 256; /* the server must raise its own */
     setrlimit(RLIMIT_NOFILE, &limit);
     struct test_server server = practice_start(NULL);
     limit.rlim_cur = limit.rlim_max;
@@ -38,11 +38,11 @@ Test(load, a_burst_of_10000_fits_the_backlogs_and_is_held_at_once) {
 
     /* While the server accepts nothing, a connect beyond its backlogs would block for good. */
     process_signal(server.process, SIGSTOP);
-    for (int i = 0; i < CLIENTS; i++)
+    for (int i = 0; i < clients; i++)
         send_get(server, "/bytes/1?delay=600000");
     process_signal(server.process, SIGCONT);
-    WAIT_UNTIL(practice_stats(server).in_flight == CLIENTS);
-    cr_assert_eq(practice_stats(server).connections, CLIENTS);
+    WAIT_UNTIL(practice_stats(server).in_flight == clients);
+    cr_assert_eq(practice_stats(server).connections, clients);
 }
 
 Test(load, a_client_that_leaves_frees_its_place) {

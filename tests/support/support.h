@@ -14,6 +14,13 @@
 /* A list of strings that ends in NULL. */
 #define ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* Criterion says nothing of a test that is skipped, so this leaves a line for tests/run.sh. */
+#define SKIP(reason)                                                                               \
+    do {                                                                                           \
+        cr_log_warn("skipped: %s", reason);                                                        \
+        cr_skip_test();                                                                            \
+    } while (0)
+
 /* ---- Memory, text and time ---- */
 
 void at_test_end(void (*clean_up)(void *), void *argument);
