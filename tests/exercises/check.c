@@ -2,7 +2,7 @@
 
 #include <sys/ioctl.h>
 
-// So that a reader's printf is seen even if the test then hangs or crashes.
+/* So that a reader's printf is seen even if the test then hangs or crashes. */
 static void unbuffer(void) {
     setvbuf(stdout, NULL, _IONBF, 0);
 }

@@ -1,5 +1,5 @@
-// The scheduler behind 05_coroutines/exercises/tasks.h. It is built to catch mistakes, not to be
-// quick: a deadlock, or a task that outlives its parent, fails the test with an explanation.
+/* The scheduler behind 05_coroutines/exercises/tasks.h. It is built to catch mistakes, not to be
+ * quick: a deadlock, or a task that outlives its parent, fails the test with an explanation. */
 
 #include "tasks.h"
 #include "check.h"
@@ -12,8 +12,8 @@ enum { MAX_TASKS = 128, STACK_SIZE = 256 * 1024 };
 struct task {
     int (*function)(void *arg);
     void *arg;
-    int result, children, fd, alarm; // fd and alarm are -1 unless it waits for one
-    long ticket;                     // the lowest ticket runs next; 0 if it cannot run
+    int result, children, fd, alarm; /* fd and alarm are -1 unless it waits for one */
+    long ticket;                     /* the lowest ticket runs next; 0 if it cannot run */
     int park_result;
     bool parked, joining, cancelled;
     struct task *parent, *next;
@@ -134,7 +134,8 @@ struct task *spawn(int (*function)(void *arg), void *arg) {
     task->parent = current;
     if (current)
         current->children++;
-    // LeakSanitizer does not search this memory, so a pointer left on a dead stack hides no leak.
+    /* LeakSanitizer does not search this memory, so a pointer left on a dead stack hides no leak.
+     */
     void *stack =
         mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     cr_assert(stack != MAP_FAILED);

@@ -1,4 +1,4 @@
-// A test that passes but leaks. CI runs it to prove that a leak turns a sanitized suite red.
+/* A test that passes but leaks. CI runs it to prove that a leak turns a sanitized suite red. */
 #include <criterion/criterion.h>
 #include <stdlib.h>
 

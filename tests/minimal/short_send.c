@@ -1,4 +1,4 @@
-// A request is too small for a real socket to take only a part of it, so this send does.
+/* A request is too small for a real socket to take only a part of it, so this send does. */
 
 #include <stddef.h>
 #include <sys/socket.h>

@@ -1,4 +1,4 @@
-// The six minimal programs, run against real servers.
+/* The six minimal programs, run against real servers. */
 
 #include "support.h"
 
@@ -102,7 +102,7 @@ Test(minimal, prints_only_a_whole_and_printable_status_line) {
 Test(minimal, has_one_then_all_then_five_in_flight) {
     struct test_server server = practice_start(NULL);
     EACH_STAGE(1, 6) {
-        // No reply ever comes, so the peak does not depend on how fast the machine is.
+        /* No reply ever comes, so the peak does not depend on how fast the machine is. */
         int expected = stage == 1 ? 1 : stage == 6 ? 5 : 12;
         practice_reset(server);
         struct process *run =
@@ -122,7 +122,7 @@ Test(minimal, the_semaphore_passes_its_permits_on) {
     cr_assert_leq(practice_stats(server).peak_in_flight, 5);
 }
 
-// The second path fails at once, and the first only when the server is stopped.
+/* The second path fails at once, and the first only when the server is stopped. */
 Test(minimal, as_completed_gives_finishing_order_and_gather_call_order) {
     EACH_STAGE(5, 6) {
         for (int gather = 0; gather < 2; gather++) {
@@ -147,7 +147,7 @@ Test(minimal, takes_1000_paths_and_refuses_more) {
     }
 }
 
-// 127.0.0.2 stands for somebody else's server.
+/* 127.0.0.2 stands for somebody else's server. */
 Test(minimal, without_a_semaphore_refuses_more_than_20_for_another_host) {
     struct test_server server = practice_start(ARGS("--hosts", "2"));
     EACH_STAGE(2, 6) {

@@ -1,4 +1,4 @@
-// A user's program, built outside the checkout against the installed libawait.
+/* A user's program, built outside the checkout against the installed libawait. */
 #include <await.h>
 #include <stdio.h>
 

@@ -10,8 +10,8 @@ static void ignore(int signal_number) {
     (void)signal_number;
 }
 
-// A signal ends a send that is asleep: with a short count if it had taken something, and with
-// EINTR if not. So two signals, with nothing read between them, bring about both.
+/* A signal ends a send that is asleep: with a short count if it had taken something, and with
+ * EINTR if not. So two signals, with nothing read between them, bring about both. */
 static void *read_and_interrupt(void *arg) {
     for (;;) {
         for (int i = 0; i < 2; i++) {

@@ -3,7 +3,7 @@
 
 static struct pair pair;
 
-// Sends the next byte only when the last has been taken, so no recv can get two.
+/* Sends the next byte only when the last has been taken, so no recv can get two. */
 static void *drip(void *text) {
     for (const char *byte = text; *byte; byte++) {
         send(pair.theirs, byte, 1, MSG_NOSIGNAL);

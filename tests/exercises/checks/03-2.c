@@ -5,7 +5,7 @@ enum { COUNT = 3 };
 static struct connection connections[COUNT];
 static int theirs[COUNT], steps;
 
-// The highest descriptor is the first connection's.
+/* The highest descriptor is the first connection's. */
 static void connect_all(int state) {
     for (int i = COUNT - 1; i >= 0; i--) {
         struct pair pair = connect_pair(SOCK_NONBLOCK);

@@ -1,7 +1,7 @@
 #include "check.h"
 #include "exercises.h"
 
-// client <-> left [relay] right <-> server. The test plays both ends.
+/* client <-> left [relay] right <-> server. The test plays both ends. */
 static struct pair client, server;
 static pthread_t thread;
 static int result;
@@ -21,7 +21,7 @@ static void start_relay(void) {
     thread = in_background(run_relay, NULL);
 }
 
-// An empty `expected` stands for the end of the stream.
+/* An empty `expected` stands for the end of the stream. */
 static void expect_to_hear(int fd, const char *expected, const char *why) {
     char heard[16] = "";
     bool ready = poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 3000) == 1;

@@ -8,7 +8,7 @@ void settle(struct future *future, int error, int value) {
     future->value = value;
     if (future->callback)
         future->callback(future, future->arg);
-    future->arg = NULL; // so that a struct which was not freed counts as a leak
+    future->arg = NULL; /* so that a struct which was not freed counts as a leak */
 }
 
 void when_done(struct future *future, void (*callback)(struct future *, void *), void *arg) {

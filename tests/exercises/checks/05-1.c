@@ -12,7 +12,7 @@ static int read_five(void *arg) {
     return 0;
 }
 
-// Starts a reader for each "r", then acts on each other word a tick after the last.
+/* Starts a reader for each "r", then acts on each other word a tick after the last. */
 static int direct(void *script) {
     pair = connect_pair(SOCK_NONBLOCK);
     struct task *reader = NULL;

@@ -31,7 +31,7 @@ static int crowd(void *greedy) {
     return 0;
 }
 
-// B and C wait for our permit. In the script, c cancels B, r releases and s lets others run.
+/* B and C wait for our permit. In the script, c cancels B, r releases and s lets others run. */
 static int race(void *script) {
     acquire(&semaphore);
     struct task *b = spawn(visit, "B");
