@@ -9,28 +9,6 @@
 
 TestSuite(limits, .timeout = 60);
 
-/* Returns what follows `text`, which must be there. */
-static const char *after(const char *output, const char *text) {
-    const char *found = strstr(output, text);
-    cr_assert_not_null(found, "no \"%s\" in:\n%s", text, output);
-    return found + strlen(text);
-}
-
-static long number_after(const char *output, const char *text) {
-    return strtol(after(output, text), NULL, 10);
-}
-
-static const char *run_counted(const char *name, struct practice_stats *stats) {
-    struct test_server server = practice_start(NULL);
-    struct process *example = process_run((struct launch){
-        .argv = ARGS(textf("%s/%s", BUILD_DIR, name)),
-        .env = ARGS(textf("PRACTICE_URL=%s", server.url)),
-    });
-    cr_assert_eq(example->status, 0, "%s%s", example->out, example->err);
-    *stats = practice_stats(server);
-    return example->out;
-}
-
 Test(limits, a_semaphore_serves_in_order_and_loses_no_permit_to_a_timeout) {
     expect_example(EXAMPLE("semaphore"), "A asks\nA has the permit\nB asks\nC asks\nB gives up\n"
                                          "A asks\nC has the permit\nA has the permit\n"

@@ -1,6 +1,5 @@
 #include <criterion/criterion.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "example.h"
@@ -9,20 +8,14 @@
 
 TestSuite(tasks, .timeout = 60);
 
-/* The number that follows `label`. A real sleep may run late, so only its least is tested. */
-static double number_after(const char *label, const char *text) {
-    const char *found = strstr(text, label);
-    cr_assert(found, "no \"%s\" in:\n%s", label, text);
-    return strtod(found + strlen(label), NULL);
-}
-
 static struct process *run_with(const char *setting, const char *name) {
     return process_run(
         (struct launch){.argv = ARGS(textf("%s/%s", BUILD_DIR, name)), .env = ARGS(setting)});
 }
 
+/* A real sleep may run late, so only its least is tested. */
 Test(tasks, two_sleeps_in_a_row_add_up) {
-    cr_assert_geq(number_after("awake after ", run_example(EXAMPLE("sleep"))), 0.7);
+    cr_assert_geq(number_after(run_example(EXAMPLE("sleep")), "awake after "), 0.7);
 }
 
 Test(tasks, gather_takes_the_longest_wait_and_keeps_the_order_of_the_calls) {
@@ -149,8 +142,8 @@ Test(tasks, a_deadlock_is_reported_with_what_each_task_waits_for) {
 Test(tasks, aw_debug_names_the_task_that_made_another_late) {
     struct process *example = run_with("AW_DEBUG=1", EXAMPLE("slow_task"));
     cr_assert_eq(example->status, 0);
-    cr_assert_geq(number_after("task 3 (careless) held the loop for ", example->err), 500);
-    cr_assert_geq(number_after("took ", example->out), 0.5);
+    cr_assert_geq(number_after(example->err, "task 3 (careless) held the loop for "), 500);
+    cr_assert_geq(number_after(example->out, "took "), 0.5);
 }
 
 Test(tasks, aw_debug_names_the_task_that_overflowed_its_stack) {

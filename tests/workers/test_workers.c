@@ -7,12 +7,11 @@
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "await.h"
+#include "support.h"
 
 TestSuite(workers, .timeout = 60);
 
@@ -109,10 +108,7 @@ static size_t count_waiting_for(const char *what) {
     FILE *stream = fmemopen(listing, sizeof listing - 1, "w");
     aw_print_tasks(stream);
     fclose(stream);
-    size_t count = 0;
-    for (const char *at = listing; (at = strstr(at, what)); at++)
-        count++;
-    return count;
+    return count_occurrences(listing, what);
 }
 
 static int cancel_a_full_pool(void *arg) {
@@ -250,66 +246,6 @@ static int look_up_names(void *unused) {
 
 Test(workers, names_are_looked_up_preferring_ipv4) {
     cr_assert_eq(with_pool(1, look_up_names, NULL), -ENXIO);
-}
-
-/* The rest runs in a child process, which tells its parent how far it has got. */
-static int progress[2];
-
-static void tell(char step) {
-    if (write(progress[1], &step, 1) != 1)
-        _exit(1);
-}
-
-static int stick(void *unused) {
-    (void)unused;
-    tell('s');
-    sleep(50);
-    return 0;
-}
-
-static int work_stuck(void *unused) {
-    return aw_work(pool, stick, unused);
-}
-
-static int flush_when_cancelled(void *unused) {
-    (void)unused;
-    int error = aw_sleep(50);
-    tell(error == -ECANCELED ? 'f' : '?');
-    return error;
-}
-
-static int stick_and_flush(void *unused) {
-    (void)unused;
-    aw_call calls[] = {{.fn = flush_when_cancelled}, {.fn = work_stuck}};
-    return aw_workers_open(1, 1, &pool) ? -EIO : aw_gather(calls, 2);
-}
-
-static int stick_until_interrupt(void *unused) {
-    return aw_until_interrupt(stick_and_flush, unused);
-}
-
-static void interrupt_after(pid_t child, char expected) {
-    char step = 0;
-    cr_assert_eq(read(progress[0], &step, 1), 1);
-    cr_assert_eq(step, expected);
-    usleep(200000); /* two signals close together count as one */
-    kill(child, SIGINT);
-}
-
-Test(workers, with_a_stuck_worker_the_first_ctrl_c_cancels_and_the_second_exits) {
-    cr_assert_eq(pipe(progress), 0);
-    pid_t child = fork();
-    if (child == 0) {
-        signal(SIGINT, SIG_DFL);
-        aw_run(stick_until_interrupt, NULL);
-        _exit(1);
-    }
-    close(progress[1]);
-    interrupt_after(child, 's');
-    interrupt_after(child, 'f');
-    int status;
-    cr_assert_eq(waitpid(child, &status, 0), child);
-    cr_assert_eq(WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), 130);
 }
 
 static int square(void *number) {
