@@ -10,6 +10,7 @@
 #include "batch.h"
 #include "body_file.h"
 #include "http_reader.h"
+#include "target.h"
 
 struct exchange {
     struct http_reader reader;

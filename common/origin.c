@@ -12,8 +12,6 @@
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
 
-#include "text.h"
-
 struct entry {
     UT_hash_handle hh;
     void *value;
@@ -61,8 +59,7 @@ static size_t scheme_size(const char *url) {
     return strncmp(url + size, "://", 3) == 0 ? size + 3 : 0;
 }
 
-/* How much of a URL spells its origin. */
-static size_t origin_size(const char *url) {
+size_t origin_size(const char *url) {
     size_t size = scheme_size(url);
     return size + strcspn(url + size, "/?#");
 }
@@ -225,43 +222,4 @@ void origins_free(struct origins *origins) {
     table_free(&origins->by_spelling);
     table_free(&origins->by_base);
     table_free(&origins->by_host);
-}
-
-/* Has libcurl drop the fragment and the dot segments. The caller frees *target. */
-static int normalise(const char *tail, char **target) {
-    int error = -ENOMEM;
-    char *encoded = text_url_encoded(tail), *path = NULL, *query = NULL, *text;
-    CURLU *url = curl_url();
-    if (encoded && url &&
-        asprintf(&text, "http://host%s%s", *tail == '/' ? "" : "/", encoded) >= 0) {
-        if (curl_url_set(url, CURLUPART_URL, text, 0) ||
-            curl_url_get(url, CURLUPART_PATH, &path, 0))
-            error = -EINVAL;
-        else if (curl_url_get(url, CURLUPART_QUERY, &query, 0) != CURLUE_OUT_OF_MEMORY &&
-                 asprintf(target, "%s%s%s", path, query ? "?" : "", query ? query : "") >= 0)
-            error = 0;
-        free(text);
-    }
-    curl_free(path);
-    curl_free(query);
-    curl_url_cleanup(url);
-    free(encoded);
-    return error;
-}
-
-int url_target(const char *url, const char **target, char **owned) {
-    const char *tail = url + origin_size(url);
-    bool plain = tail[0] == '/';
-    *owned = NULL;
-    for (const unsigned char *byte = (const unsigned char *)tail; *byte; byte++) {
-        if (*byte < ' ')
-            return -EINVAL;
-        if (*byte == ' ' || *byte == '#' || *byte > '~' || (byte[0] == '/' && byte[1] == '.'))
-            plain = false;
-    }
-    int error = plain ? 0 : normalise(tail, owned);
-    if (error)
-        *owned = NULL;
-    *target = plain ? tail : *owned;
-    return error;
 }

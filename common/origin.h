@@ -1,5 +1,5 @@
-/* Takes URLs apart. An origin is a scheme, a host and a port; a target is the path and the query.
- * A long list has few origins, so each is parsed once and each host is looked up once. */
+/* An origin is the scheme, host and port of a URL. A long list has few origins, so each is parsed
+ * once and each host is looked up once. */
 #ifndef ORIGIN_H
 #define ORIGIN_H
 
@@ -60,9 +60,7 @@ const char *origin_lookup_problem(const struct origin *origin);
 
 void origins_free(struct origins *origins);
 
-/* Gives a URL's target as a request needs it: encoded, and without fragment or dot segments. If the
- * URL's own tail will do, *target points there and *owned is NULL; otherwise the caller frees
- * *owned. Returns 0, -ENOMEM or -EINVAL. */
-int url_target(const char *url, const char **target, char **owned);
+/* How many bytes of a URL spell its origin. */
+size_t origin_size(const char *url);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "origin.h"
 #include "support.h"
+#include "target.h"
 
 static struct origins origins;
 

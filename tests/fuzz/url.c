@@ -5,6 +5,7 @@
 
 #include "fuzz.h"
 #include "origin.h"
+#include "target.h"
 
 static void assert_one_word(const char *text) {
     for (; *text; text++)
