@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "origin.h"
 #include "text.h"
@@ -13,6 +14,7 @@
 static int normalise(const char *tail, char **target) {
     int error = -ENOMEM;
     char *encoded = text_url_encoded(tail), *path = NULL, *query = NULL, *text;
+    bool has_query = tail[strcspn(tail, "?#")] == '?'; /* newer libcurl hides an empty one */
     CURLU *url = curl_url();
     if (encoded && url &&
         asprintf(&text, "http://host%s%s", *tail == '/' ? "" : "/", encoded) >= 0) {
@@ -20,7 +22,7 @@ static int normalise(const char *tail, char **target) {
             curl_url_get(url, CURLUPART_PATH, &path, 0))
             error = -EINVAL;
         else if (curl_url_get(url, CURLUPART_QUERY, &query, 0) != CURLUE_OUT_OF_MEMORY &&
-                 asprintf(target, "%s%s%s", path, query ? "?" : "", query ? query : "") >= 0)
+                 asprintf(target, "%s%s%s", path, has_query ? "?" : "", query ? query : "") >= 0)
             error = 0;
         free(text);
     }

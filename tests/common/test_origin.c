@@ -86,6 +86,8 @@ Test(origin, a_target_is_fit_for_a_request_line) {
         {"a.test", "/"},
         {"a.test?q=1", "/?q=1"},
         {"a.test#top", "/"},
+        {"a.test/a?#top", "/a?"},
+        {"a.test/a#top?", "/a"},
         {"a.test/a b?c d#e", "/a%20b?c%20d"},
         {"a.test/\xC3\xA9%20", "/%C3%A9%20"},
         {"a.test/a/../b/./.c", "/b/.c"},
