@@ -67,7 +67,7 @@ for who; do
     tar -xf "$folder/base.tar" -C "$root" --exclude='./dev/*'
     cp /etc/hosts /etc/resolv.conf "$root/etc"
     git bundle create -q "$root/await.bundle" HEAD
-    chroot "$root" useradd --create-home --user-group reader
+    useradd --root "$root" --create-home --user-group reader
     echo 'reader ALL=(ALL) NOPASSWD: ALL' >"$root/etc/sudoers.d/reader"
     start=$SECONDS
     unshare --mount --pid --fork --kill-child "$0" --enter "$root" "$who" "$proxy" 2>&1 |
