@@ -80,6 +80,7 @@ probe() {
             if ! present "$kind" "$name"; then
                 case $name in
                 stdio.h) name='a C compiler' ;;
+                asyncio) name=Python ;;
                 */fonts/*) name='a font' ;;
                 */doc/python3*) name="Python's documentation" ;;
                 esac
