@@ -145,6 +145,15 @@ void easy_done(CURL *easy, CURLcode code) {
     free_transfer(easy);
 }
 
+/* NULL is ignored. */
+static void remove_handle(CURLM *multi, CURL *easy) {
+    if (!easy)
+        return;
+    curl_multi_remove_handle(multi, easy);
+    free_transfer(easy);
+    curl_easy_cleanup(easy);
+}
+
 CURL *easy_add(CURLM *multi, struct job *job) {
     CURL *easy = curl_easy_init();
     int error = easy_start(easy, job);
@@ -154,16 +163,8 @@ CURL *easy_add(CURLM *multi, struct job *job) {
     if (!error)
         return easy;
     job_done(job, error);
-    easy_remove(multi, easy);
+    remove_handle(multi, easy);
     return NULL;
-}
-
-void easy_remove(CURLM *multi, CURL *easy) {
-    if (!easy)
-        return;
-    curl_multi_remove_handle(multi, easy);
-    free_transfer(easy);
-    curl_easy_cleanup(easy);
 }
 
 void easy_collect(CURLM *multi, CURL **handles) {
@@ -173,7 +174,7 @@ void easy_collect(CURLM *multi, CURL **handles) {
         CURL *easy = message->easy_handle;
         handles[transfer_of(easy)->job->index] = NULL;
         easy_done(easy, message->data.result);
-        easy_remove(multi, easy);
+        remove_handle(multi, easy);
     }
 }
 
@@ -185,7 +186,7 @@ int easy_with_multi(struct batch *batch,
     CURL **handles = calloc(batch->count, sizeof *handles);
     int error = multi && handles ? fetch_all(batch, multi, handles) : -ENOMEM;
     for (size_t i = 0; handles && i < batch->count; i++)
-        easy_remove(multi, handles[i]);
+        remove_handle(multi, handles[i]);
     free(handles);
     curl_multi_cleanup(multi);
     return error;

@@ -21,9 +21,6 @@ void easy_done(CURL *easy, CURLcode code);
  * returns its handle; if it cannot, it reports the job and returns NULL. */
 CURL *easy_add(CURLM *multi, struct job *job);
 
-/* Takes a handle off the multi handle and frees it. NULL is ignored. */
-void easy_remove(CURLM *multi, CURL *easy);
-
 /* Reports and removes each transfer that has ended, and clears its place in `handles`, which is
  * indexed like the jobs. */
 void easy_collect(CURLM *multi, CURL **handles);

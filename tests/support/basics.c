@@ -100,7 +100,7 @@ void keep_waiting(double start, const char *condition) {
 }
 
 /* SplitMix64. */
-uint64_t rng_next(struct rng *rng) {
+static uint64_t rng_next(struct rng *rng) {
     uint64_t bits = rng->state += 0x9e3779b97f4a7c15;
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;

@@ -56,7 +56,6 @@ bool is_pattern(const void *bytes, size_t size);
 struct rng {
     uint64_t state; /* start it at any seed */
 };
-uint64_t rng_next(struct rng *rng);
 /* From 0 to bound - 1. */
 size_t rng_below(struct rng *rng, size_t bound);
 void rng_fill(struct rng *rng, void *bytes, size_t size);
