@@ -4,7 +4,8 @@
 #
 #   tests/ship/fresh.sh FOLDER [root] [reader]     "reader" is a user with sudo; default: both
 #
-# COMMANDS='make' runs something else. The packages come from this machine's own apt sources.
+# COMMANDS='make' runs something else, and RELEASE=trixie takes another Debian than this machine's.
+# The packages come from this machine's own apt sources.
 set -euo pipefail
 unset MAKEFLAGS MAKELEVEL
 commands=${COMMANDS:-make test && make bench QUICK=1}
@@ -36,17 +37,18 @@ shift
 [ $# != 0 ] || set -- root reader
 
 # shellcheck source=/dev/null
-suite=$(. /etc/os-release && echo "$VERSION_CODENAME")
-if [ ! -f "$folder/base.tar" ]; then
+ours=$(. /etc/os-release && echo "$VERSION_CODENAME")
+release=${RELEASE:-$ours}
+if [ ! -f "$folder/$release.tar" ]; then
     apt-config dump | { grep -E '^Acquire::https?::' || true; } >"$folder/apt.conf"
     [ -n "${http_proxy:-}" ] || grep -qi '::Proxy ' "$folder/apt.conf" ||
         printf 'Acquire::%s::Proxy "DIRECT";\n' http https >>"$folder/apt.conf"
     # shellcheck disable=SC2016 # apt fills in these fields.
     apt-get indextargets --format 'deb $(REPO_URI) $(RELEASE) $(COMPONENT)' 'Created-By: Packages' |
-        grep -E " $suite(-updates|-security)? main\$" | sort -u |
+        sed -En "s/ $ours(-updates|-security)? main\$/ $release\\1 main/p" | sort -u |
         mmdebstrap --quiet --variant=apt --include=git,make,sudo,ca-certificates \
-            --aptopt="$folder/apt.conf" "$suite" "$folder/partial.tar" -
-    mv "$folder/partial.tar" "$folder/base.tar"
+            --aptopt="$folder/apt.conf" "$release" "$folder/partial.tar" -
+    mv "$folder/partial.tar" "$folder/$release.tar"
 fi
 
 # Where the machine has no proxy, name a port that we hold and that refuses every connection, so
@@ -64,7 +66,7 @@ for who; do
     root=$folder/$who
     rm -rf --one-file-system "$root"
     mkdir "$root"
-    tar -xf "$folder/base.tar" -C "$root" --exclude='./dev/*'
+    tar -xf "$folder/$release.tar" -C "$root" --exclude='./dev/*'
     cp /etc/hosts /etc/resolv.conf "$root/etc"
     git bundle create -q "$root/await.bundle" HEAD
     useradd --root "$root" --create-home --user-group reader
