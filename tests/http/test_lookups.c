@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "mock.h"
+#include "support.h"
 
 typedef int lookup_fn(const char *, const char *, const struct addrinfo *, struct addrinfo **);
 
