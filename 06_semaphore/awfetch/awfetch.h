@@ -129,7 +129,7 @@ size_t crawl_take_index(struct run *run);
 
 enum redirect { FOLLOW, OUTSIDE, NOT_NEEDED, CIRCULAR };
 
-/* Says what to do about a job's redirect to `target`. */
+/* Says what to do about the redirect of a page's job to `target`. */
 enum redirect crawl_redirect(struct job *job, const char *target);
 
 /* Ends a page's job, queueing the links in `html` if there is any. Waits for a thread. */
@@ -137,5 +137,16 @@ int crawl_page_done(struct job *job, const char *content_type, const struct byte
 
 /* Ends the job for a robots.txt. If it could not be had, `problem` says why. */
 int crawl_robots_done(struct job *job, const struct bytes *text, const char *problem);
+
+/* alias.c */
+
+/* The page that this one's redirects are known to lead to, or itself. */
+struct page *alias_end(struct page *page);
+
+/* Notes that `from` leads to `end`. Both are the ends of their chains, and they differ. */
+void alias_join(struct page *from, struct page *end);
+
+/* report, for a page's job. If another job has its target, the result waits for that one's. */
+int alias_report(struct job *job, const struct result *result);
 
 #endif

@@ -23,7 +23,7 @@ struct crawl {
     size_t held_count;
     unsigned shallowest;  /* the least depth with work unfinished */
     size_t unfinished[2]; /* at that depth and the next, by depth % 2 */
-    size_t count, forbidden, partial;
+    size_t count, forbidden, outside, partial;
     bool too_many, too_long;
 };
 
@@ -41,18 +41,14 @@ static struct job *add_job(struct run *run, struct page *page, const char *given
     return job;
 }
 
-static bool is_allowed(struct crawl *crawl, const struct page *page) {
-    bool allowed = robots_allow(&page->site->robots, url_path(page->url));
-    crawl->forbidden += !allowed;
-    return allowed;
-}
-
 static void queue_page(struct run *run, struct page *page) {
-    if (run->crawl->count >= run->settings.max_pages)
+    if (run->crawl->count >= run->settings.max_pages) {
         run->crawl->too_many = true;
-    else
-        add_job(run, page, page->given ? page->given : page->url, page->url)->index =
-            crawl_take_index(run);
+        return;
+    }
+    struct job *job = add_job(run, page, page->given ? page->given : page->url, page->url);
+    job->index = crawl_take_index(run);
+    page->state = CLAIMED;
 }
 
 static bool must_hold(const struct run *run, unsigned depth) {
@@ -155,21 +151,30 @@ int crawl_page_done(struct job *job, const char *content_type, const struct byte
 enum redirect crawl_redirect(struct job *job, const char *target) {
     struct crawl *crawl = job->run->crawl;
     struct page *from = job->page;
-    if (job->is_robots)
-        return url_same_origin(job->url, target) ? FOLLOW : OUTSIDE;
+    if (from->given)
+        site_narrow(from, target);
     bool is_new, fits = strlen(target) <= MAX_URL_LENGTH;
     struct page *page = site_page(from->site, target, fits, &is_new);
     crawl->too_long |= is_new && !fits;
+    crawl->outside += !page && job->depth > 0;
     if (!page)
         return OUTSIDE;
     if (page == from && strcmp(target, job->url) != 0)
         return FOLLOW; /* the server prefers another spelling */
-    for (const struct page *hop = page; hop; hop = hop->redirects_to)
-        if (hop == from)
-            return CIRCULAR;
-    from->redirects_to = page;
-    if (is_new ? !is_allowed(crawl, page) : !take_from_held(crawl, page))
+    struct page *end = alias_end(page);
+    if (end == from)
+        return CIRCULAR;
+    if (page->state != UNCLAIMED) {
+        alias_join(from, end);
         return NOT_NEEDED;
+    }
+    if (!robots_allow(&page->site->robots, url_path(page->url))) {
+        crawl->forbidden += is_new;
+        return NOT_NEEDED;
+    }
+    take_from_held(crawl, page);
+    alias_join(from, page);
+    page->state = CLAIMED;
     page->depth = job->depth;
     job->page = page;
     return FOLLOW;
@@ -181,8 +186,10 @@ static int admit_start(struct run *run, struct page *page) {
             .index = crawl_take_index(run), .url = page->given, .error = page->site->problem};
         return report(run, &(struct result){.record = record, .error = -EPERM});
     }
-    if (is_allowed(run->crawl, page))
+    if (robots_allow(&page->site->robots, url_path(page->url)))
         queue_page(run, page);
+    else
+        run->crawl->forbidden++;
     return 0;
 }
 
@@ -196,7 +203,7 @@ int crawl_robots_done(struct job *job, const struct bytes *text, const char *pro
         bytes_printf(&why, "not crawled: robots.txt asks for a Crawl-delay of more than %d s",
                      MAX_CRAWL_DELAY);
     else
-        schedule_pace(job, site->robots.delay);
+        schedule_pace(&job->run->schedule, site->origin, site->robots.delay);
     site->problem = why.data;
     site->has_robots = true;
 
@@ -224,6 +231,7 @@ int crawl_start(struct run *run, const char *given, const char *url) {
     if (aw_list_empty(&site->waiting)) {
         char *robots = checked(url_resolve(url, "/robots.txt", NULL));
         add_job(run, page, robots, robots)->is_robots = true;
+        schedule_pace(&run->schedule, robots, 0); /* so that the time of this start is kept */
         free(robots);
     }
     aw_list_append(&site->waiting, &page->link);
@@ -249,6 +257,9 @@ void crawl_summarise(const struct run *run) {
     if (crawl->forbidden)
         fprintf(stderr, "%7zu%s forbidden by robots.txt\n", crawl->forbidden,
                 crawl->forbidden < MAX_FORBIDDEN ? " " : "+");
+    if (crawl->outside)
+        fprintf(stderr, "%7zu  redirected out of the crawl, to a target that was not checked\n",
+                crawl->outside);
     if (crawl->held_count && crawl->shallowest + 1 >= run->settings.max_depth)
         fprintf(stderr, "Stopped at --max-depth %zu: deeper links were not followed.\n",
                 run->settings.max_depth);

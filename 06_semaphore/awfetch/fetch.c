@@ -55,11 +55,16 @@ static int take_body(void *arg, const void *data, size_t size) {
 
 /* Returns whether the job has gone back to the schedule. If not, the response is its result. */
 static bool follow_redirect(struct job *job, aw_response *response, const char *target) {
-    enum redirect verdict = job->run->crawl ? crawl_redirect(job, target) : FOLLOW;
+    /* The limit comes first, since a job that is told to follow has claimed the target. */
+    if (job->redirects == MAX_REDIRECTS) {
+        fail(response, -ELOOP, "more than %d redirects", MAX_REDIRECTS);
+        return false;
+    }
+    /* A robots.txt may redirect anywhere, and still speaks for its site (RFC 9309, 2.3.1.2). */
+    bool scoped = job->run->crawl && !job->is_robots;
+    enum redirect verdict = scoped ? crawl_redirect(job, target) : FOLLOW;
     if (verdict == CIRCULAR) {
         fail(response, -ELOOP, "redirects in a circle");
-    } else if (verdict == FOLLOW && job->redirects == MAX_REDIRECTS) {
-        fail(response, -ELOOP, "more than %d redirects", MAX_REDIRECTS);
     } else if (verdict == FOLLOW) {
         job->redirects++;
         job->spent += response->finished - response->started;
@@ -69,7 +74,7 @@ static bool follow_redirect(struct job *job, aw_response *response, const char *
     } else if (verdict == OUTSIDE && job->depth == 0) {
         fail(response, -EXDEV, "redirects out of the crawl, to %s", target);
     } else {
-        response->error = 0; /* the link works, and its target is not this job's to fetch */
+        response->error = 0; /* the target is not this job's to fetch */
     }
     return false;
 }
@@ -88,7 +93,7 @@ static int finish_url(struct attempt *attempt, const char *final_url) {
     }
     if (attempt->save_error)
         fail(response, -EIO, "cannot save the body: %s", strerror(-attempt->save_error));
-    else if (response->error == -EFBIG)
+    else if (attempt->size > run->settings.max_size)
         fail(response, -EFBIG, "the body is larger than --max-size, %zu bytes",
              run->settings.max_size);
     else if (response->error == -ETIMEDOUT && job->spent > 0)
@@ -120,7 +125,7 @@ static int finish_url(struct attempt *attempt, const char *final_url) {
                                     aw_now()};
         trace_write(run->trace, job->index, marks, run->tally.began);
     }
-    int error = report(run, &result);
+    int error = run->crawl ? alias_report(job, &result) : report(run, &result);
     free(file);
     if (!error && run->crawl)
         error = crawl_page_done(job, response->content_type, ok ? &attempt->text : NULL);

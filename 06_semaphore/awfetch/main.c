@@ -74,11 +74,9 @@ static int open_client(struct run *run) {
         fprintf(stderr, "awfetch: a limit of %zu open files allows %zu requests at once\n", limit,
                 slots);
 
-    /* fetch.c holds bodies to a small --max-size, which must not cut off a redirect or robots.txt.
-     */
-    size_t ample = settings->crawl ? 100000000 : 65536;
     aw_http_options options = {
-        .max_size = settings->max_size > ample ? settings->max_size : ample,
+        /* fetch.c applies --max-size. Redirects, error pages and robots.txt are not held to it. */
+        .max_size = settings->max_size + 100000000,
         .connections = connections,
         .cacert = settings->cacert,
         .user_agent = AGENT "/" AWAIT_VERSION,

@@ -82,10 +82,9 @@ static void review(struct host *host) {
         aw_wake_all(&schedule->reader, 0);
 }
 
-static void join_host(struct job *job) {
-    struct schedule *schedule = job->schedule;
-    const char *name = url_host(job->url);
-    size_t size = url_path(job->url) - name;
+static struct host *host_of(struct schedule *schedule, const char *url) {
+    const char *name = url_host(url);
+    size_t size = url_path(url) - name;
     struct host *host;
     HASH_FIND(hh, schedule->hosts, name, size, host);
     if (!host) {
@@ -100,9 +99,13 @@ static void join_host(struct job *job) {
         HASH_ADD_KEYPTR(hh, schedule->hosts, host->name, size, host);
         schedule->bytes += sizeof *host + size;
     }
-    job->host = host;
-    host->jobs++;
-    schedule->bytes += job_size(job);
+    return host;
+}
+
+static void join_host(struct job *job) {
+    job->host = host_of(job->schedule, job->url);
+    job->host->jobs++;
+    job->schedule->bytes += job_size(job);
 }
 
 static void leave_host(struct job *job) {
@@ -220,9 +223,10 @@ void schedule_end(struct job *job) {
     free_job(job);
 }
 
-void schedule_pace(struct job *job, double delay) {
-    job->host->throttle.delay = fmax(job->host->throttle.delay, delay);
-    job->host->kept = true;
+void schedule_pace(struct schedule *schedule, const char *url, double delay) {
+    struct host *host = host_of(schedule, url);
+    host->throttle.delay = fmax(host->throttle.delay, delay);
+    host->kept = true;
 }
 
 static void free_jobs(aw_link *jobs) {

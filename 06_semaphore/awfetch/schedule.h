@@ -65,7 +65,7 @@ int schedule_retry(struct job *job, double seconds);
 void schedule_redirect(struct job *job, const char *url);
 void schedule_end(struct job *job);
 
-/* From now on, starts on this job's host are at least `delay` apart. */
-void schedule_pace(struct job *job, double delay);
+/* From now on, starts on this URL's host are at least `delay` apart. */
+void schedule_pace(struct schedule *schedule, const char *url, double delay);
 
 #endif

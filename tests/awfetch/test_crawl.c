@@ -41,14 +41,13 @@ Test(crawl, nothing_outside_the_origin_and_directory_is_asked_for) {
                             AT("/d/based", textf(HTML "<base href=%s/d/><a href=x>", other.url)));
     struct process *run = RUN(0, NULL, "--crawl", textf("%s/d/start", site));
     records_of(run->out, 4);
+    assert_holds(run->err, "2  redirected out of the crawl");
     cr_assert_eq(number_of(record_for(run->out, "/away"), "status"), 301);
     cr_assert_str_eq(text_of(record_for(run->out, "/away"), "final_url"),
                      textf("%s/d/", other.url));
 
     assert_holds(RUN(1, NULL, "--crawl", textf("%s/d/away", site))->out,
                  "redirects out of the crawl, to ");
-    assert_holds(RUN(1, NULL, "--crawl", SITE(AT("/robots.txt", away), AT("/", HTML)))->out,
-                 "robots.txt");
     cr_assert_eq(practice_stats(other).requests, 0);
 }
 
@@ -74,7 +73,79 @@ Test(crawl, links_are_resolved_against_the_end_of_a_redirect_and_only_in_html) {
 Test(crawl, a_circle_of_redirects_is_a_broken_link) {
     const char *site = SITE(AT("/", HTML "<a href=a><a href=b><a href=c>"), AT("/a", MOVED("/b")),
                             AT("/b", MOVED("/a")), AT("/c", MOVED("/c")));
-    cr_assert_eq(count_occurrences(RUN(1, NULL, "--crawl", site)->out, "in a circle"), 2);
+    cr_assert_eq(count_occurrences(RUN(1, NULL, "--crawl", site)->out, "in a circle"), 3);
+}
+
+/* Each link is a page, a broken one, or a redirect to any other, and is ok only if its chain is. */
+Test(crawl, a_redirect_is_as_good_as_its_target_whichever_reply_comes_first) {
+    enum { LINKS = 40 };
+    struct rng rng = {5};
+    for (int round = 0; round < 10; round++) {
+        struct script scripts[LINKS + 2] = {[LINKS + 1] = {.reply = EMPTY("404 No")}};
+        size_t next[LINKS];
+        const char *home = HTML;
+        for (size_t i = 0; i < LINKS; i++) {
+            next[i] = rng_below(&rng, LINKS * 3 / 2);
+            scripts[i].path = textf("/%zu", i);
+            scripts[i].reply = next[i] < LINKS ? textf(MOVED("/%zu"), next[i])
+                               : next[i] % 2   ? EMPTY("410 Gone")
+                                               : HTML;
+            home = textf("%s<a href=%zu>", home, i);
+        }
+        scripts[LINKS] = (struct script)AT("/", home);
+        const char *out = RUN(1, NULL, "--crawl", script_start(scripts, LINKS + 2).url, "-c",
+                              round % 2 ? "1" : "6")
+                              ->out;
+        records_of(out, LINKS + 1);
+        for (size_t i = 0; i < LINKS; i++) {
+            size_t end = i;
+            for (int hop = 0; hop < LINKS && next[end] < LINKS; hop++)
+                end = next[end];
+            json_t *record = record_for(out, scripts[i].path);
+            bool circle = next[end] < LINKS, gone = !circle && next[end] % 2;
+            cr_assert_str_eq(text_of(record, "error"), circle ? "redirects in a circle"
+                                                       : gone ? "HTTP status 410"
+                                                              : "null");
+            cr_assert_eq(is_ok(record), !circle && !gone);
+            cr_assert_eq(number_of(record, "status") == 410, gone);
+        }
+    }
+}
+
+Test(crawl, two_redirects_to_a_broken_page_that_has_no_link_both_fail) {
+    const char *site = SITE(AT("/", HTML "<a href=a><a href=b>"), AT("/a", MOVED("/gone")),
+                            AT("/b", MOVED("/gone")));
+    struct process *run = RUN(1, NULL, "--crawl", site);
+    assert_holds(run->err, "2  HTTP 404");
+    cr_assert_eq(count_occurrences(run->out, textf("\"final_url\":\"%s/gone", site)), 2);
+}
+
+Test(crawl, a_page_at_the_end_of_too_many_redirects_is_fetched_for_its_own_link) {
+    struct script scripts[15] = {AT("/", HTML "<a href=0><a href=later>"),
+                                 AT("/later", HTML "<a href=11>"),
+                                 AT("/11", HTML), [14] = {.reply = EMPTY("404 No")}};
+    for (int i = 0; i < 11; i++)
+        scripts[3 + i] = (struct script)AT(textf("/%d", i), textf(MOVED("/%d"), i + 1));
+    const char *out = RUN(1, NULL, "--crawl", script_start(scripts, 15).url, "-c", "1")->out;
+    assert_holds(text_of(record_for(out, "/0"), "error"), "more than 10 redirects");
+    cr_assert(is_ok(record_for(out, "/11")));
+}
+
+Test(crawl, a_start_that_redirects_to_its_own_slash_stays_in_that_directory) {
+    const char *site = SITE(AT("/d", MOVED("/d/")), AT("/d/", HTML "<a href=/e><a href=a>"),
+                            AT("/d/a", HTML), AT("/e", HTML), AT("/f", HTML));
+    const char *start = textf("%s/d", site);
+    records_of(RUN(0, NULL, "--crawl", start, start)->out, 2);
+    cr_assert(record_for(RUN(0, NULL, "--crawl", start, textf("%s/f", site))->out, "/e"));
+}
+
+Test(crawl, a_robots_txt_at_another_origin_is_obeyed) {
+    const char *rules = SITE(AT("/r", HTML "User-agent: *\nDisallow: /no\nCrawl-delay: 0.2"));
+    const char *site = SITE(AT("/robots.txt", textf(MOVED("%s/r"), rules)),
+                            AT("/", HTML "<a href=no><a href=a>"), AT("/a", HTML));
+    const char *trace = textf("%s/t.csv", temp_folder());
+    assert_holds(RUN(0, NULL, "--crawl", site, "--trace", trace)->err, "1  forbidden");
+    cr_assert_geq(trace_time(trace, 1, 3), 0.4);
 }
 
 Test(crawl, what_robots_txt_forbids_is_no_failure) {

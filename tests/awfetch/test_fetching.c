@@ -84,13 +84,15 @@ Test(fetching, a_body_that_never_ends_meets_the_size_cap) {
     cr_assert(is_ok(records[3]));
 }
 
-Test(fetching, a_small_size_cap_is_for_the_body_and_not_for_a_redirects) {
+Test(fetching, a_small_size_cap_is_for_the_body_and_not_for_a_redirects_or_an_errors) {
     struct script scripts[] = {
-        {.path = "/", .reply = "HTTP/1.1 302 Found\r\nLocation: /two\r\n\r\nMoved elsewhere"},
+        {.path = "/", .reply = textf("HTTP/1.1 302 Found\r\nLocation: /two\r\n\r\n%99999s", "")},
+        {.path = "/gone", .reply = textf("HTTP/1.1 404 No\r\n\r\n%99999s", "")},
         {.path = "/two", .reply = "HTTP/1.1 200 OK\r\n\r\n12"},
     };
-    const char *site = script_start(scripts, 2).url;
+    const char *site = script_start(scripts, 3).url;
     RUN(0, NULL, "--max-size", "2", site);
+    assert_holds(RUN(1, NULL, "--max-size", "2", textf("%s/gone", site))->err, "HTTP 404");
     assert_holds(RUN(1, NULL, "--max-size", "1", site)->out, "larger than --max-size");
 }
 

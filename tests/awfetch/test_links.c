@@ -66,6 +66,8 @@ Test(links, the_charset_is_the_marks_then_the_headers_then_the_metas_then_utf8) 
     expect("text/html",
            "<meta http-equiv=Content-Type content='text/html; charset=latin1'><a href=caf\xE9>",
            cafe);
+    expect("text/html", "<meta charset=utf-16><a href=caf\xC3\xA9>", cafe);
+    expect("text/html", "<meta content='text/html; charset=unicode'><a href=caf\xC3\xA9>", cafe);
     expect("text/html; charset=nonsense", "<a href=caf\xC3\xA9>", cafe);
     cr_expect_str_eq(find("text/html", "\xFF\xFE<\0a\0 \0h\0r\0e\0f\0=\0x\0>\0", 22), "/d/x ");
 }

@@ -141,6 +141,9 @@ static iconv_t open_converter(const struct links *links) {
         for (char *rest = head, *tag; (tag = strsep(&rest, "<"));)
             if (strncasecmp(tag, "meta", 4) == 0 && find_charset(tag, name))
                 break;
+        /* A meta element that could be read as ASCII is wrong to say that it is in UTF-16. */
+        if (strncasecmp(name, "UTF", 3) == 0 || strcasecmp(name, "unicode") == 0)
+            return NULL;
     }
     iconv_t converter = strcasecmp(name, "UTF-8") == 0 ? NULL : iconv_open("UTF-8", name);
     return (intptr_t)converter == -1 ? NULL : converter;

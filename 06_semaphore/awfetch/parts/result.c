@@ -9,6 +9,31 @@
 
 #define OPENING "{\"index\":"
 
+struct result *result_copy(const struct result *result) {
+    struct result copy = *result;
+    const char **strings[] = {&copy.record.url,
+                              &copy.record.error,
+                              &copy.final_url,
+                              &copy.content_type,
+                              &copy.file,
+                              &copy.referrer,
+                              NULL};
+    size_t size = sizeof copy;
+    for (const char ***string = strings; *string; string++)
+        size += **string ? strlen(**string) + 1 : 0;
+    struct result *block = checked(malloc(size));
+    char *end = (char *)(block + 1);
+    for (const char ***string = strings; *string; string++) {
+        if (**string) {
+            size = strlen(**string) + 1;
+            **string = memcpy(end, **string, size);
+            end += size;
+        }
+    }
+    *block = copy;
+    return block;
+}
+
 /* Building a Jansson object for each record would add a fifth to the cost of a request. So the
  * fixed frame is written here, and Jansson gets each string that has anything to escape. */
 static void add_string(struct bytes *line, const char *key, const char *text) {

@@ -17,6 +17,9 @@ struct result {
     int error; /* for the summary, which groups failures by it */
 };
 
+/* A copy, strings and all, in one block that the caller frees. */
+struct result *result_copy(const struct result *result);
+
 /* Each adds one line, which is safe for a terminal. */
 void result_add_json(struct bytes *lines, const struct result *result);
 void result_add_text(struct bytes *lines, const struct result *result);

@@ -17,11 +17,33 @@ static char *make_key(const char *url, const char **path) {
     return key.data;
 }
 
+struct directory {
+    UT_hash_handle hh;
+    size_t starts; /* how many lie in it */
+    char path[];
+};
+
+/* The directory of a canonical path, which is added if need be. */
+static struct directory *directory_of(struct site *site, const char *path) {
+    size_t size = (char *)memrchr(path, '/', strcspn(path, "?")) + 1 - path;
+    struct directory *directory;
+    HASH_FIND(hh, site->directories, path, size, directory);
+    if (!directory) {
+        directory = checked(calloc(1, sizeof *directory + size));
+        memcpy(directory->path, path, size);
+        HASH_ADD_KEYPTR(hh, site->directories, directory->path, size, directory);
+    }
+    if (size > site->longest_directory)
+        site->longest_directory = size;
+    return directory;
+}
+
 static bool in_directories(const struct site *site, const char *path) {
-    const struct bytes *all = &site->directories;
-    for (size_t at = 0, size; at < all->size; at += size + 1) {
-        size = strlen(all->data + at);
-        if (strncmp(path, all->data + at, size) == 0)
+    for (size_t size = 1; size <= site->longest_directory && path[size - 1]; size++) {
+        struct directory *directory = NULL;
+        if (path[size - 1] == '/')
+            HASH_FIND(hh, site->directories, path, size, directory);
+        if (directory && directory->starts > 0)
             return true;
     }
     return false;
@@ -43,6 +65,7 @@ struct page *site_page(struct site *site, const char *url, bool add, bool *is_ne
         page->url = strcmp(url, key) == 0 ? page->key : checked(strdup(url));
         page->site = site;
         aw_list_init(&page->link);
+        aw_list_init(&page->aliases);
         HASH_ADD_KEYPTR(hh, site->pages, page->key, size, page);
     }
     free(key);
@@ -61,13 +84,32 @@ struct site *site_of_start(struct site **sites, const char *url) {
         aw_list_init(&site->waiting);
         HASH_ADD_KEYPTR(hh, *sites, site->origin, size, site);
     }
-    if (!in_directories(site, path)) {
-        bytes_add(&site->directories, path,
-                  (char *)memrchr(path, '/', strcspn(path, "?")) + 1 - path);
-        bytes_add(&site->directories, "", 1);
-    }
+    /* A start that is given twice counts once. */
+    struct page *page;
+    HASH_FIND(hh, site->pages, key, strlen(key), page);
+    directory_of(site, path)->starts += !page || !page->given;
     free(key);
     return site;
+}
+
+void site_narrow(struct page *start, const char *target) {
+    const char *old = url_path(start->key), *new;
+    char *key = make_key(target, &new);
+    size_t size = strcspn(start->key, "?");
+    if (strncmp(key, start->key, size) == 0 && key[size] == '/') {
+        directory_of(start->site, old)->starts--;
+        directory_of(start->site, new)->starts++;
+    }
+    free(key);
+}
+
+static void free_directories(struct site *site) {
+    struct directory *directory = site->directories, *next;
+    HASH_CLEAR(hh, site->directories);
+    for (; directory; directory = next) {
+        next = directory->hh.next;
+        free(directory);
+    }
 }
 
 static void free_pages(struct site *site) {
@@ -77,6 +119,13 @@ static void free_pages(struct site *site) {
         next = page->hh.next;
         if (page->url != page->key)
             free(page->url);
+        for (aw_link *link = page->aliases.next; link != &page->aliases;) {
+            struct alias *alias = aw_container(link, struct alias, link);
+            link = link->next;
+            free(alias->result);
+            free(alias);
+        }
+        free(page->broken);
         free(page->given);
         free(page);
     }
@@ -89,7 +138,7 @@ void sites_free(struct site **sites) {
         next = site->hh.next;
         free_pages(site);
         robots_free(&site->robots);
-        free(site->directories.data);
+        free_directories(site);
         free(site->problem);
         free(site);
     }
