@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 /* A list of strings that ends in NULL. */
@@ -17,7 +18,7 @@
 /* Criterion says nothing of a test that is skipped, so this leaves a line for tests/run.sh. */
 #define SKIP(reason)                                                                               \
     do {                                                                                           \
-        cr_log_warn("skipped: %s", reason);                                                        \
+        fprintf(stderr, "skipped: %s\n", reason);                                                  \
         cr_skip_test();                                                                            \
     } while (0)
 
