@@ -19,7 +19,8 @@ enter() {
     mount --rbind /dev "$root/dev"
     chroot --userspec="$who:$who" "$root" env -i -C "$home" HOME="$home" PATH="$path" \
         ASSUME_YES=1 http_proxy="$proxy" https_proxy="${https_proxy:-$proxy}" sh -c "
-            git -c advice.detachedHead=false clone -q /await.bundle 'my course' &&
+            git -c advice.detachedHead=false -c init.defaultBranch=main \
+                clone -q /await.bundle 'my course' &&
             cd 'my course' && $commands" </dev/null
 }
 
