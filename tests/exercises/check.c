@@ -2,12 +2,28 @@
 
 #include <sys/ioctl.h>
 
-/* So that a reader's printf is seen even if the test then hangs or crashes. */
-static void unbuffer(void) {
-    setvbuf(stdout, NULL, _IONBF, 0);
+static bool under_way;
+
+/* Criterion would count a test that exits halfway as one that passed. */
+static void refuse_early_exit(void) {
+    if (!under_way)
+        return;
+    puts("expected the check to reach its end, but the program exited in the middle of it.\n"
+         "exit does that, and so does a context whose function returns with no uc_link.");
+    abort();
 }
 
-TestSuite(check, .init = unbuffer, .timeout = 10);
+static void begin(void) {
+    setvbuf(stdout, NULL, _IONBF, 0); /* a reader's printf is seen even if the test then hangs */
+    under_way = true;
+    atexit(refuse_early_exit);
+}
+
+static void end(void) {
+    under_way = false;
+}
+
+TestSuite(check, .init = begin, .fini = end, .timeout = 10);
 
 static volatile sig_atomic_t got_sigpipe;
 

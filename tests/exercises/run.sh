@@ -140,7 +140,8 @@ learn() {
     if [ -n "$next" ]; then
         echo "Next: the task at the top of $(file_of "$next"), then: make exercise N=$next"
     else
-        echo 'What is left is the final project: a fetcher of your own, as docs/fetch.md describes.'
+        echo 'What is left is the final project: a fetcher of your own.'
+        echo 'The end of 06_semaphore/4-awfetch.md says how to begin.'
         echo '  make conform PROGRAM=./mine    runs the conformance suite on it'
         echo '  make bench EXTRA=./mine        puts it in the plots'
     fi

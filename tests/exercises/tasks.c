@@ -65,6 +65,8 @@ int park(void) {
 }
 
 bool wake(struct task *task) {
+    cr_assert(task, "expected a task to wake, but got NULL.\n"
+                    "pop returns NULL when nobody is waiting.");
     if (!task->parked)
         return false;
     task->parked = false;
