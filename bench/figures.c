@@ -2,6 +2,7 @@
  * data or as arguments, never as a script. The scripts in bench/plots/ say what the columns are. */
 #include "bench.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -121,6 +122,7 @@ bool draw(const suite *chosen, const figure *plot) {
     bool any = plot->kind == TIMELINE
                    ? add_traces(argv + 5, plot)
                    : add_data(argv + 5, plot, find_scenario(chosen, plot->scenario));
+    setenv("LC_ALL", "C.UTF-8", true); /* in an ASCII locale, gnuplot warns of every figure */
     pid_t drawing[2];
     for (size_t i = 0; i < 2; i++) {
         argv[4] = text("%s.%s", out_path(plot->name), i ? "png" : "svg");
