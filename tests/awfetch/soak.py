@@ -11,7 +11,9 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
 BUILD = Path(sys.argv[1]).resolve()
@@ -231,8 +233,8 @@ def limits() -> None:
     pages = {
         "index.html": "<a href=a/></a><a href=b/></a>",
         "huge.html": "<p>Some text.</p>" * 5_000_000,
-        "tangled.html": "<?x>" + "<b>" * 90_000 + "</i>" * MILLION,
-        "deep.html": "<?x>" + "<b>" * 9 * MILLION + "</i>" * MILLION,
+        "tangled.html": "<a " + " ".join(map("".join, product(ascii_lowercase, repeat=4))) + ">",
+        "deep.html": "<b>" * 9 * MILLION + "</i>" * MILLION + "<a href=links></a>",
         "forbidden.html": "".join(f"<a href=no{i}></a>" for i in range(MILLION)),
         "links.html": "".join(f"<a href=index.html?{i}></a>" for i in range(MILLION)),
         "stars.html": "".join(f"<a href={'x' * 2000}{i}></a>" for i in range(50)),
@@ -247,8 +249,8 @@ def limits() -> None:
         expect("Stopped at --max-pages 100000", crawl("a trap that branches", "", mb=128))
         check_one_each(100_000)
         expect("too large or tangled", crawl("85 MB of HTML", "huge.html"))
-        expect("too large or tangled", crawl("tangled HTML", "tangled.html"))
-        expect("too large or tangled", crawl("HTML nested 9 million deep", "deep.html"))
+        expect("too large or tangled", crawl("450,000 attributes", "tangled.html"))
+        expect("1  HTTP 404", crawl("HTML nested 9 million deep", "deep.html", status=1))
         expect("100000+ forbidden", crawl("a million forbidden links", "forbidden.html", mb=256))
         expect("--max-pages 10", crawl("a million links", "links.html", "--max-pages", "10",
                                        mb=256))

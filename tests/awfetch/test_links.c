@@ -3,12 +3,8 @@
 
 #include "links.h"
 #include "runs.h"
-#include "sieve.h"
 
 TestSuite(links, .init = links_init, .timeout = 60);
-
-/* The sieve leaves this, and so all that follows, to libxml2. */
-#define PAST_THE_SIEVE "<?x>"
 
 /* The links with a space after each, less the page's own origin. */
 static char *find(const char *content_type, const char *html, size_t size) {
@@ -27,8 +23,6 @@ static char *find(const char *content_type, const char *html, size_t size) {
 static void expect(const char *content_type, const char *html, const char *links) {
     const char *found = find(content_type, html, 0);
     cr_expect_str_eq(found, links, "%s gave %s", html, found);
-    found = find(content_type, textf("%s%s", html[0] == '<' ? PAST_THE_SIEVE : "", html), 0);
-    cr_expect_str_eq(found, links, "%s gave %s without the sieve", html, found);
 }
 
 Test(links, come_from_a_and_area_alone) {
@@ -89,7 +83,6 @@ Test(links, are_found_wherever_the_parsers_buffer_ends) {
                                         "<br>"};
     struct rng rng = {3};
     struct bytes html = {0}, expected = {0};
-    bytes_add_text(&html, PAST_THE_SIEVE);
     for (int i = 0; i < 20000; i++) {
         for (size_t n = rng_below(&rng, 4); n > 0; n--)
             bytes_add_text(&html, noise[rng_below(&rng, sizeof noise / sizeof *noise)]);
@@ -103,70 +96,36 @@ Test(links, are_found_wherever_the_parsers_buffer_ends) {
     free(expected.data);
 }
 
-Test(links, the_sieve_lets_through_a_link_and_all_after_a_doubt) {
-    const char *html = "<!DOCTYPE html><p id=x hidden>1 < 2<!-- c --><style>a</b></style><A "
-                       "href='>'></a><b ='x'><i>";
-    const char *at = html, *end = strchr(html, '\0');
-    cr_assert_eq(sieve(&at, end), strstr(html, "</a>"));
-    cr_assert_eq(at, strstr(html, "<A"));
-    at = strstr(html, "</a>");
-    cr_assert_eq(sieve(&at, end), end);
-    cr_assert_eq(at, strstr(html, "<b "));
+Test(links, a_tag_is_read_as_a_browser_reads_it) {
+    const char *const *tags =
+        ARGS("<a/href=x>", "<a\fhref = 'x'>", "<a @click=\"a => b\" href=x>", "<a b='c'href=x>",
+             "<a :href=no x.y='1 href=no' href=x href=no>", "<a title=\"5\" disk\" href=x>",
+             "<a hidden href=\"x\"/>", "<a href=x><a href='cut");
+    for (; *tags; tags++)
+        expect("text/html", *tags, "/d/x ");
 }
 
-/* Scripts and the like come whole: libxml2 ends one early at some stray end tags, as a browser and
- * the sieve do not. */
-Test(links, the_sieve_changes_no_pages_links) {
-    static const char *const pieces[] = {"<a href=",
-                                         "<A class='c' HREF=\"",
-                                         "<area href='",
-                                         "<base href=/b/>",
-                                         "<p title=",
-                                         "<br/>",
-                                         "<div>",
-                                         "</div>",
-                                         "</a>",
-                                         "<table>",
-                                         "<title>",
-                                         "</p",
-                                         "<script>;<a href=s></b></script>",
-                                         "<style> <!--</STYLE>",
-                                         "<script/>",
-                                         "<textarea><a href=t></textarea>",
-                                         "<!--",
-                                         "-->",
-                                         "--!>",
-                                         "<",
-                                         "< ",
-                                         "</",
-                                         ">",
-                                         ">",
-                                         "\">",
-                                         "'>",
-                                         "\"",
-                                         "'",
-                                         " ",
-                                         "=",
-                                         "/",
-                                         "-",
-                                         "x",
-                                         "&lt;",
-                                         "&",
-                                         "</html>"};
+/* Each piece is whole, so no order of them may hide a link or make one. */
+Test(links, no_markup_between_links_changes_them) {
+    const char *const *pieces = ARGS(
+        "<div>", "</div>", "<table><tr><td>", "</html>", "1 < 2 <3 ", "<!-->", "<!--->", "<!---->",
+        "<!-- -- > <a href=no> --!>", "<!--!> <a href=no> -->", "<![if !IE]>", "<?xml v='1'?>",
+        "</ <a href=no>", "<a-b href=no>", "</a href=no>", "<p [x]=\"a > b\" (c)='<script>'>",
+        "<img alt='it's'>", "<script></div><a href=no></scripts></SCRIPT >", "<script/>",
+        "<style> <!--</style\n>", "<title>The <textarea> tag</title>", "</template>",
+        "<textarea><div><a href=no></textarea>", "<xmp><a href=no></xmp>",
+        "<template><td><template></template><a href=no></template>");
+    size_t count = 0;
+    while (pieces[count])
+        count++;
     struct rng rng = {13};
-    size_t links = 0;
-    for (int round = 0; round < 20000; round++) {
-        char html[1024] = PAST_THE_SIEVE "<body>", *end = strchr(html, '\0');
-        for (size_t n = rng_below(&rng, 14); n > 0; n--) {
-            end = stpcpy(end, pieces[rng_below(&rng, sizeof pieces / sizeof *pieces)]);
-            if (rng_below(&rng, 4) == 0)
-                end += sprintf(end, "<a href=%zu>", n);
+    for (int round = 0; round < 1000; round++) {
+        const char *html = "";
+        for (int link = 0; link < 3; link++) {
+            for (size_t n = rng_below(&rng, 4); n > 0; n--)
+                html = textf("%s%s", html, pieces[rng_below(&rng, count)]);
+            html = textf("%s<a href=%d>", html, link);
         }
-        const char *whole = find("text/html", html, 0);
-        const char *sifted = find("text/html", html + strlen(PAST_THE_SIEVE), 0);
-        if (strcmp(whole, sifted) != 0)
-            cr_expect_fail("%s gave '%s', not '%s'", html, sifted, whole);
-        links += count_occurrences(whole, " ");
+        expect(round % 2 ? "text/html" : "text/html; charset=latin1", html, "/d/0 /d/1 /d/2 ");
     }
-    cr_assert_gt(links, 5000);
 }

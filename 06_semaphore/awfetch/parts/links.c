@@ -19,14 +19,11 @@ struct reference {
 
 struct search {
     struct links *links;
-    const char *rest, *end; /* of the HTML */
-    const char *sifted;     /* the end of what the sieve has let through */
-    iconv_t converter;
+    struct bytes tags; /* what the sieve has let through */
+    size_t parsed;     /* of that */
     double deadline;
-    int open_elements;
     struct reference *references;
     char *base;
-    int inert; /* how many open elements there are whose content a browser takes for text */
 };
 
 bool links_is_html(const char *content_type) {
@@ -36,10 +33,6 @@ bool links_is_html(const char *content_type) {
 
 static bool is(const xmlChar *name, const char *text) {
     return name[0] == (xmlChar)text[0] && strcmp((const char *)name, text) == 0;
-}
-
-static bool is_inert(const xmlChar *name) {
-    return is(name, "textarea") || is(name, "xmp") || is(name, "template");
 }
 
 static const char *href_of(const xmlChar **attributes) {
@@ -63,21 +56,11 @@ static void add_reference(struct search *search, const char *href) {
 
 static void start_element(void *parser, const xmlChar *name, const xmlChar **attributes) {
     struct search *search = ((htmlParserCtxt *)parser)->_private;
-    search->open_elements++;
-    search->inert += is_inert(name);
-    bool link = is(name, "a") || is(name, "area"), base = is(name, "base") && !search->base;
-    const char *href = (link || base) && !search->inert ? href_of(attributes) : NULL;
-    if (href && link)
+    const char *href = href_of(attributes);
+    if (href && !is(name, "base"))
         add_reference(search, href);
-    else if (href)
+    else if (href && !search->base)
         search->base = url_resolve(search->links->url, href, NULL);
-}
-
-static void end_element(void *parser, const xmlChar *name) {
-    struct search *search = ((htmlParserCtxt *)parser)->_private;
-    search->open_elements--;
-    if (search->inert)
-        search->inert -= is_inert(name);
 }
 
 static double cpu_seconds(void) {
@@ -86,40 +69,32 @@ static double cpu_seconds(void) {
     return now.tv_sec + now.tv_nsec / 1e9;
 }
 
-/* libxml2 stops at the first byte that its charset lacks, where a browser carries on. */
-static size_t convert(struct search *search, char *buffer, size_t capacity) {
-    char *out = buffer, *in = (char *)search->rest;
-    size_t left = search->end - in;
-    while (left > 0 && capacity > 0 &&
-           iconv(search->converter, &in, &left, &out, &capacity) == (size_t)-1 && errno != E2BIG) {
-        in++;
-        left--;
+/* Returns the page in UTF-8. Like a browser, it carries on past a byte that the charset lacks. */
+static struct bytes convert(iconv_t converter, const struct bytes *html) {
+    struct bytes page = {0};
+    char *in = html->data, piece[4096];
+    for (size_t left = html->size; left > 0;) {
+        char *out = piece;
+        size_t room = sizeof piece;
+        if (iconv(converter, &in, &left, &out, &room) == (size_t)-1 && errno != E2BIG && left > 0) {
+            in++;
+            left--;
+        }
+        bytes_add(&page, piece, out - piece);
     }
-    search->rest = in;
-    return out - buffer;
+    return page;
 }
 
-static size_t sift(struct search *search, char *buffer, size_t capacity) {
-    size_t size = 0;
-    while (size < capacity && search->rest < search->end) {
-        if (search->rest == search->sifted)
-            search->sifted = sieve(&search->rest, search->end);
-        size_t piece = search->sifted - search->rest;
-        piece = piece < capacity - size ? piece : capacity - size;
-        memcpy(buffer + size, search->rest, piece);
-        search->rest += piece;
-        size += piece;
-    }
-    return size;
-}
-
-/* Gives libxml2 the next piece of the page, in UTF-8. Some bad nesting takes it quadratic time,
- * and ending its input early is the way to stop that. */
+/* Gives libxml2 its next piece. A tag with very many attributes takes it quadratic time, and ending
+ * its input early is the way to stop that. */
 static int read_html(void *arg, char *buffer, int capacity) {
     struct search *search = arg;
-    if (search->open_elements > LINKS_MAX_NESTING || cpu_seconds() > search->deadline)
+    size_t size = search->tags.size - search->parsed;
+    if (size == 0 || cpu_seconds() > search->deadline)
         return 0;
-    size_t size = (search->converter ? convert : sift)(search, buffer, capacity);
+    size = size < (size_t)capacity ? size : (size_t)capacity;
+    memcpy(buffer, search->tags.data + search->parsed, size);
+    search->parsed += size;
     for (char *nul = buffer; (nul = memchr(nul, '\0', buffer + size - nul));)
         *nul = ' '; /* or libxml2 would take it for the end */
     return size;
@@ -162,22 +137,26 @@ int links_find(void *arg) {
     struct search search = {.links = links, .deadline = cpu_seconds() + LINKS_MAX_SECONDS};
     if (links->html->size == 0)
         return 0;
-    search.rest = search.sifted = links->html->data;
-    search.end = search.rest + links->html->size;
-    search.converter = open_converter(links);
+    iconv_t converter = open_converter(links);
+    struct bytes converted = {0};
+    if (converter) {
+        converted = convert(converter, links->html);
+        iconv_close(converter);
+    }
+    sieve(converter ? &converted : links->html, &search.tags);
+    free(converted.data);
 
     xmlSetGenericErrorFunc(NULL, ignore_error);
     htmlParserCtxt *parser = checked(htmlNewParserCtxt());
-    *parser->sax = (htmlSAXHandler){.startElement = start_element, .endElement = end_element};
+    *parser->sax = (htmlSAXHandler){.startElement = start_element};
     parser->_private = &search;
-    /* With these two handlers no tree is built. Without RECOVER, "</b>" would end a script. */
+    /* With only this handler, no tree is built. */
     int options =
         HTML_PARSE_RECOVER | HTML_PARSE_IGNORE_ENC | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING;
     xmlFreeDoc(htmlCtxtReadIO(parser, read_html, NULL, &search, NULL, "UTF-8", options));
     htmlFreeParserCtxt(parser);
-    if (search.converter)
-        iconv_close(search.converter);
-    links->partial = search.rest < search.end || links->html->size > LINKS_MAX_SIZE;
+    links->partial = search.parsed < search.tags.size || links->html->size > LINKS_MAX_SIZE;
+    free(search.tags.data);
 
     /* Only now is the base known: it applies to the links before it too. */
     struct reference *reference = search.references, *next;

@@ -8,7 +8,6 @@
 
 #define LINKS_MAX_SIZE (32 << 20) /* of a page: the caller keeps little more */
 #define LINKS_MAX_SECONDS 10      /* of CPU time for one page */
-#define LINKS_MAX_NESTING 100000  /* elements open at once */
 
 struct links {
     const char *url; /* of the page, resolved */

@@ -1,11 +1,13 @@
-/* Most of a page is text and tags that have no bearing on its links, and libxml2 would spend most
- * of a crawl's time on them. The sieve steps over those, as long as they are plainly well formed.
- * At the first thing that is not, it leaves all the rest to libxml2. */
+/* Most of a page has no bearing on its links. libxml2 would spend most of a crawl's time on that
+ * part, and before 2.14 it may read it as no browser does: one "<div>" in a textarea hides every
+ * later link. So the sieve steps over it, ending each tag and comment where the HTML standard does,
+ * and libxml2 parses what is left. */
 #ifndef SIEVE_H
 #define SIEVE_H
 
-/* Moves *html past what can be skipped, and returns the end of the stretch after it that must be
- * parsed. The page is UTF-8, with a NUL at `end`. */
-const char *sieve(const char **html, const char *end);
+#include "bytes.h"
+
+/* Adds the page's `a`, `area` and `base` tags to `kept`. The page is UTF-8. */
+void sieve(const struct bytes *page, struct bytes *kept);
 
 #endif
