@@ -116,9 +116,10 @@ static bool is_bare(const char *url) {
 char *list_resolve(const char *previous, const char *given, const char **problem) {
     given += strspn(given, " \t");
     if (!is_bare(given)) {
-        /* As a base, the previous URL saves checking the same host again. */
-        const char *colon = strchr(given, ':');
-        return url_resolve(strncmp(colon, "://", 3) == 0 ? previous : NULL, given, problem);
+        /* As a base, the previous URL saves checking the same host again. But a line that is not a
+         * whole URL, such as "see http://a/", must not be taken for a path on that host. */
+        bool whole = strncmp(given, "http://", 7) == 0 || strncmp(given, "https://", 8) == 0;
+        return url_resolve(whole ? previous : NULL, given, problem);
     }
     bool is_path = given[0] == '.' || (given[0] == '/' && given[1] != '/');
     struct bytes whole = {0};

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "awfetch.h"
@@ -84,6 +85,20 @@ static int open_client(struct run *run) {
     return aw_http_open(&options, &run->client);
 }
 
+static bool is_open_as(const char *path, int fd) {
+    struct stat named, opened;
+    return stat(path, &named) == 0 && fstat(fd, &opened) == 0 && S_ISREG(named.st_mode) &&
+           named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
+}
+
+static int open_trace(struct run *run, int results) {
+    const char *path = run->settings.trace;
+    if (is_open_as(path, run->list) || is_open_as(path, results))
+        return run_fail(run, EXIT_USAGE, "--trace would overwrite %s; name another file", path);
+    int error = trace_open(path, &run->trace);
+    return error ? run_fail(run, EXIT_USAGE, "cannot write %s: %s", path, strerror(-error)) : 0;
+}
+
 /* All that can be refused is refused before the first request. */
 static int open_files(struct run *run, int *results) {
     const struct settings *settings = &run->settings;
@@ -101,8 +116,8 @@ static int open_files(struct run *run, int *results) {
                         strerror(-error));
     if (settings->results && (error = resume_open(run, list, results)))
         return error;
-    if (settings->trace && (error = trace_open(settings->trace, &run->trace)))
-        return run_fail(run, EXIT_USAGE, "cannot write %s: %s", settings->trace, strerror(-error));
+    if (settings->trace && (error = open_trace(run, *results)))
+        return error;
     report_open(run, *results);
     return list ? resume_remember(run, list) : 0;
 }

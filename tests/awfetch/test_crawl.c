@@ -132,8 +132,11 @@ Test(crawl, a_page_at_the_end_of_too_many_redirects_is_fetched_for_its_own_link)
 }
 
 Test(crawl, a_start_that_redirects_to_its_own_slash_stays_in_that_directory) {
-    const char *site = SITE(AT("/d", MOVED("/d/")), AT("/d/", HTML "<a href=/e><a href=a>"),
-                            AT("/d/a", HTML), AT("/e", HTML), AT("/f", HTML));
+    const char *site =
+        SITE(AT("/d", MOVED("/d/")), AT("/d/", HTML "<a href=/e><a href=a>"), AT("/d/a", HTML),
+             AT("/e", HTML), AT("/f", HTML), AT("/g", MOVED("/g/en/")),
+             AT("/g/en/", HTML "<a href=../fr><a href=/e>"));
+    assert_holds(RUN(1, NULL, "--crawl", textf("%s/g", site))->err, "1 ok, 1 failed");
     const char *start = textf("%s/d", site);
     records_of(RUN(0, NULL, "--crawl", start, start)->out, 2);
     cr_assert(record_for(RUN(0, NULL, "--crawl", start, textf("%s/f", site))->out, "/e"));

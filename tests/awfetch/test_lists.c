@@ -123,3 +123,13 @@ Test(lists, the_man_page_and_the_docs_have_every_option_of_the_help) {
     }
     assert_holds(RUN(0, NULL, "--version")->out, "awfetch " AWAIT_VERSION);
 }
+
+Test(lists, a_line_with_text_before_its_url_is_no_path_on_the_last_host) {
+    struct test_server server = practice_start(NULL);
+    const char *url = textf("%s/bytes/1", server.url);
+    const char *list = textf("%s\n<%s>\n- %s\n2. %s\n", url, url, url, url);
+    json_t **records = records_of(RUN(1, list, "-i", "-")->out, 4);
+    for (int i = 1; i < 4; i++)
+        assert_holds(text_of(records[i], "error"), textf("line %d: bad URL", i + 1));
+    cr_assert_eq(practice_stats(server).requests, 1);
+}

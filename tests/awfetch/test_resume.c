@@ -169,3 +169,13 @@ Test(resume, a_list_may_come_through_a_pipe) {
     }
     cr_assert_eq(practice_stats(server).requests, 3);
 }
+
+Test(resume, a_trace_overwrites_neither_the_list_nor_the_results) {
+    const char *urls = textf("%s/bytes/1\n", practice_start(NULL).url);
+    const char *list = write_text(folder, "list", urls);
+    RUN(0, NULL, "-i", list, "--results", results);
+    RUN(2, NULL, "-i", list, "--results", results, "--resume", "--trace", results);
+    RUN(2, NULL, "-i", list, "--trace", list);
+    records_of(file_read(results, NULL), 1);
+    cr_assert_str_eq(file_read(list, NULL), urls);
+}

@@ -97,6 +97,7 @@ void site_narrow(struct page *start, const char *target) {
     char *key = make_key(target, &new);
     size_t size = strcspn(start->key, "?");
     if (strncmp(key, start->key, size) == 0 && key[size] == '/') {
+        key[size + 1] = '\0';
         directory_of(start->site, old)->starts--;
         directory_of(start->site, new)->starts++;
     }

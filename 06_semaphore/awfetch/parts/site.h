@@ -46,7 +46,8 @@ struct alias {
 struct site *site_of_start(struct site **sites, const char *url);
 void sites_free(struct site **sites);
 
-/* A start that redirects from /docs to /docs/ meant that directory, and not the one above it. */
+/* A start that redirects from /docs to /docs/, or below, meant that directory, and not the one
+ * above it. */
 void site_narrow(struct page *start, const char *target);
 
 /* The page for a URL, which the site owns. *is_new says that the URL is in scope and was not met
