@@ -112,7 +112,7 @@ Test(debugging, gdb_shows_the_whole_backtrace_of_a_running_and_a_waiting_task) {
 static struct process *under_asan(const char *name) {
     return process_run((struct launch){
         .argv = ARGS(SUBJECT "-asan", name),
-        .env = ARGS("ASAN_OPTIONS=detect_stack_use_after_return=1", "LSAN_OPTIONS")});
+        .env = ARGS("ASAN_OPTIONS=detect_stack_use_after_return=1", "LSAN_OPTIONS", "LD_PRELOAD")});
 }
 
 Test(debugging, address_sanitizer_is_quiet_until_a_task_has_a_real_bug) {
