@@ -13,6 +13,7 @@ Span = tuple[int, int]  # The first line, and one past the last.
 COMMENT_OR_LITERAL = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""",
                                 re.DOTALL)
 PREPROCESSOR = re.compile(r"^[ \t]*#(?:.*\\\n)*.*", re.MULTILINE)
+FUNCTION = re.compile(r"[^=(]*\(.*\)\s*\{\}", re.DOTALL)
 MARKER = re.compile(r"\s*(?://|/\*|#) (?:region: (\w+)|endregion)\b")
 
 
@@ -32,8 +33,7 @@ def c_declarations(code: str) -> Iterator[tuple[int, int, str]]:
         if depth == 0:
             outline += character
         depth += character == "{"
-        if depth == 0 and (character == ";" or
-                           character == "}" and re.fullmatch(r"[^=]*\)\s*\{\}", outline)):
+        if depth == 0 and (character == ";" or character == "}" and FUNCTION.fullmatch(outline)):
             yield start, offset + 1, outline
             outline = ""
 

@@ -93,6 +93,10 @@ class Checker(unittest.TestCase):
             lines = extract(SOURCE, [name], bare=False)
             self.assertEqual((lines[0][:len(first)], len(lines)), (first, count), name)
 
+    def test_a_test_with_settings_hides_nothing_after_it(self):
+        SOURCE.write_text("Test(suite, name, .timeout = 1) {\n}\n\nint later(void) {\n}\n")
+        self.assertEqual(extract(SOURCE, ["later"], False), ["int later(void) {", "}"])
+
     def test_python_regions_are_found_by_name(self):
         path = Path("01_stage/one.py")
         path.write_text("class A:\n    @wraps\n    async def f(self):\n        pass\n\n    x = 1\n")
