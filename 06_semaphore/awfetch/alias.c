@@ -2,6 +2,7 @@
  * fetched twice, yet the link is only as good as the page. So the alias's result waits for the
  * page's, and takes on its failure, just as if the redirect had been followed. */
 #include <stdlib.h>
+#include <utlist.h>
 
 #include "awfetch.h"
 #include "site.h"
@@ -16,18 +17,14 @@ struct page *alias_end(struct page *page) {
 
 void alias_join(struct page *from, struct page *end) {
     from->redirects_to = end;
-    /* Splices the two rings into one, and takes the old head out of it. */
-    aw_link *last = from->aliases.previous;
-    aw_link *tail = end->aliases.previous;
-    last->next = &end->aliases;
-    end->aliases.previous = last;
-    tail->next = &from->aliases;
-    from->aliases.previous = tail;
-    aw_list_remove(&from->aliases);
+    DL_CONCAT(end->aliases, from->aliases);
+    from->aliases = NULL;
 }
 
-static int report_alias(struct run *run, struct alias *alias, const struct result *broken) {
-    struct result *result = alias->result;
+static int report_first_alias(struct run *run, struct page *page) {
+    struct alias *alias = page->aliases;
+    DL_DELETE(page->aliases, alias);
+    struct result *result = alias->result, *broken = page->broken;
     if (broken) {
         result->record.ok = false;
         result->record.status = broken->record.status;
@@ -37,7 +34,6 @@ static int report_alias(struct run *run, struct alias *alias, const struct resul
         result->content_type = broken->content_type;
         result->error = broken->error;
     }
-    aw_list_remove(&alias->link);
     int error = report(run, result);
     free(result);
     free(alias);
@@ -54,10 +50,9 @@ int alias_report(struct job *job, const struct result *result) {
     } else {
         struct alias *alias = checked(malloc(sizeof *alias));
         alias->result = result_copy(result);
-        aw_list_append(&end->aliases, &alias->link);
+        DL_APPEND(end->aliases, alias);
     }
-    while (!error && end->state == SETTLED && !aw_list_empty(&end->aliases))
-        error = report_alias(job->run, aw_container(end->aliases.next, struct alias, link),
-                             end->broken);
+    while (!error && end->state == SETTLED && end->aliases)
+        error = report_first_alias(job->run, end);
     return error;
 }

@@ -7,8 +7,9 @@
  *                    ^               | a retry, a redirect,
  *                    +---------------+ or links through crawl.c
  *
- * main.c starts them, and resume.c prepares the results file. All run on one thread, so they share
- * one struct run with no locks. A function that can fail returns 0 or a negative errno. */
+ * main.c starts them, resume.c prepares the results file, and alias.c holds back a crawl's results
+ * that depend on another's. All run on one thread, so they share one struct run with no locks. A
+ * function that can fail returns 0 or a negative errno. */
 #ifndef AWFETCH_H
 #define AWFETCH_H
 

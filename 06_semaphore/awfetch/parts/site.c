@@ -65,7 +65,6 @@ struct page *site_page(struct site *site, const char *url, bool add, bool *is_ne
         page->url = strcmp(url, key) == 0 ? page->key : checked(strdup(url));
         page->site = site;
         aw_list_init(&page->link);
-        aw_list_init(&page->aliases);
         HASH_ADD_KEYPTR(hh, site->pages, page->key, size, page);
     }
     free(key);
@@ -120,9 +119,9 @@ static void free_pages(struct site *site) {
         next = page->hh.next;
         if (page->url != page->key)
             free(page->url);
-        for (aw_link *link = page->aliases.next; link != &page->aliases;) {
-            struct alias *alias = aw_container(link, struct alias, link);
-            link = link->next;
+        while (page->aliases) {
+            struct alias *alias = page->aliases;
+            page->aliases = alias->next;
             free(alias->result);
             free(alias);
         }

@@ -29,7 +29,7 @@ struct page {
     aw_link link; /* among the held pages or the waiting ones, or neither */
     struct page *referrer, *redirects_to;
     enum { UNCLAIMED, CLAIMED, SETTLED } state; /* by a job; and that job has its result */
-    aw_link aliases;       /* the results that wait for this page's; see alias.c */
+    struct alias *aliases; /* the results that wait for this page's; see alias.c */
     struct result *broken; /* its result, if that was a failure */
     unsigned depth;
     char *url, *given; /* `given` is NULL but for a start */
@@ -38,7 +38,7 @@ struct page {
 
 /* The result of a link that redirects to a page which another job has claimed. */
 struct alias {
-    aw_link link;
+    struct alias *prev, *next; /* for utlist */
     struct result *result;
 };
 
