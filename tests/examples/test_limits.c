@@ -40,7 +40,7 @@ Test(limits, a_name_that_a_worker_looked_up_leads_to_the_server) {
 
 Test(limits, a_pipeline_parses_every_body_and_holds_few) {
     const char *output = run_example(EXAMPLE("pipeline"));
-    cr_assert_eq(number_after(output, "add up to "), 24 * 25 / 2);
+    cr_assert_eq(number_after(output, "add up to "), 24 * 25 / 2.0);
     cr_assert_leq(number_after(output, "most parsed at once: "), 2);
     cr_assert_leq(number_after(output, "most bodies held: "), 6);
 }
