@@ -21,7 +21,8 @@ $(AWFETCH_FUZZERS:%=$(BUILD)/fuzzers/%): $(AWFETCH_PARTS)
 $(BUILD)/obj/tests/fuzz/%.o: INCLUDES += $(AWFETCH_INCLUDES)
 
 .PHONY: soak
-soak: ## Run awfetch's slow proofs, for about ten minutes (PROOFS='kills limits' narrows)
+# awfetch's slow proofs, for about ten minutes (PROOFS='kills limits' narrows).
+soak:
 	@$(NEEDS) build soak
 	@$(MAKE) $(PARALLEL) $(AWFETCH) $(SERVER)
 	$(Q)$(PYTHON) tests/awfetch/soak.py $(BUILD) $(PROOFS)
