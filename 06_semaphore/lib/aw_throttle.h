@@ -14,6 +14,9 @@ typedef struct {
     double gap;       /* the time between starts that pushback has led to; 0 without any */
     double last_start, last_slowed, paused_until, refused_gap;
     bool narrowing;
+    double share_503; /* of the recent replies */
+    double counting_since;
+    size_t served; /* replies since then that were no refusals */
     aw_semaphore turn;
 } aw_throttle;
 
@@ -26,8 +29,8 @@ int aw_throttle_wait(aw_throttle *throttle);
  * seconds until one may start, and counts nothing. Does not wait. */
 double aw_throttle_try(aw_throttle *throttle);
 
-/* Tells the throttle how a request went. A 429 or 503 widens the gap, and its Retry-After pauses
- * all starts; any other reply narrows the gap. Does not wait. */
+/* Tells the throttle how a request went. A 429 or a run of 503s widens the gap, and a Retry-After
+ * on either pauses all starts; other replies narrow the gap. Does not wait. */
 void aw_throttle_report(aw_throttle *throttle, const aw_response *response);
 
 #endif

@@ -4,12 +4,17 @@
 
 #include <math.h>
 
+/* Shares of 503s among recent replies. Above the first the gap widens; above the second, the good
+ * replies in between no longer narrow it. */
+static const double FLAKY = 0.15, OVERLOADED = 0.25;
+
 void aw_throttle_init(aw_throttle *throttle, double delay) {
     *throttle = (aw_throttle){.delay = delay,
                               .max_pause = 60,
                               .last_start = -INFINITY,
                               .last_slowed = -INFINITY,
-                              .paused_until = -INFINITY};
+                              .paused_until = -INFINITY,
+                              .counting_since = INFINITY};
     aw_semaphore_init(&throttle->turn, 1);
 }
 
@@ -54,7 +59,7 @@ static void slow_down(aw_throttle *throttle, const aw_response *response) {
     if (response->started < throttle->last_slowed)
         return;
     throttle->last_slowed = now;
-    /* A bare 503 may be a host that fails now and then at any speed, so it gets a small step. */
+    /* A bare 503 does not say that our speed is the cause, so it gets a small step. */
     bool asked = response->status == 429 || response->retry_after >= 0;
     double gap = fmax(throttle->gap, throttle->delay);
     if (response->status == 429 && throttle->narrowing && throttle->gap > 0) {
@@ -68,9 +73,21 @@ static void slow_down(aw_throttle *throttle, const aw_response *response) {
     throttle->gap = fmax(throttle->gap, gap);
 }
 
+/* A host that counts by the second refuses everything until that second ends, and the gap doubles
+ * all the while. So when it serves us again, go back to a little under the pace at which it has
+ * really served us since the last time. */
+static void undo_overshoot(aw_throttle *throttle) {
+    double pace = (aw_now() - throttle->counting_since) / (double)throttle->served;
+    throttle->gap = fmin(throttle->gap, fmax(1.25 * pace, 0.02));
+    throttle->counting_since = aw_now();
+    throttle->served = 0;
+}
+
 /* A wide gap lets few replies through, so each of them counts for more: 2% to 52%. Around the
  * gap that was last refused, it narrows by only 4% a second, to stay long just under the limit. */
 static void speed_up(aw_throttle *throttle) {
+    if (!throttle->narrowing)
+        undo_overshoot(throttle);
     double gap = throttle->gap, step = 0.02 + fmin(gap, 5) / 10;
     if (gap < 1.1 * throttle->refused_gap && gap > 0.7 * throttle->refused_gap)
         step = fmin(step, 0.04 * gap);
@@ -80,9 +97,22 @@ static void speed_up(aw_throttle *throttle) {
         throttle->gap = 0;
 }
 
+/* A host may fail now and then at any speed. So a 503 that asks for nothing counts as pushback
+ * only while many of the recent replies are 503s. */
+static bool pushes_back(const aw_throttle *throttle, const aw_response *response) {
+    return response->status == 429 ||
+           (response->status == 503 && (response->retry_after >= 0 || throttle->share_503 > FLAKY));
+}
+
 void aw_throttle_report(aw_throttle *throttle, const aw_response *response) {
-    if (response->status == 429 || response->status == 503)
+    if (!response->status)
+        return;
+    throttle->share_503 += ((response->status == 503) - throttle->share_503) / 32;
+    throttle->served += response->status != 429 && response->status != 503;
+    throttle->counting_since = fmin(throttle->counting_since, response->started);
+    if (pushes_back(throttle, response))
         slow_down(throttle, response);
-    else if (response->status && throttle->gap > 0 && response->started >= throttle->last_slowed)
+    else if (response->status != 503 && throttle->share_503 < OVERLOADED && throttle->gap > 0 &&
+             response->started >= throttle->last_slowed)
         speed_up(throttle);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "await.h"
+#include "support.h"
 
 TestSuite(pacing, .timeout = 60);
 
@@ -187,4 +188,66 @@ static int find_the_rate(void *unused) {
 
 Test(pacing, the_throttle_settles_near_a_rate_that_it_was_not_told) {
     run_virtual(find_the_rate, NULL);
+}
+
+/* A host that takes 20 ms to answer. It gives a bare 503 at random to `percent` of the requests,
+ * and to those beyond `per_second`. */
+typedef struct {
+    limited_host limited;
+    struct rng rng;
+    size_t percent;
+    int per_second;
+} flaky_host;
+
+static int ask_a_flaky_host(void *arg, size_t index) {
+    (void)index;
+    flaky_host *flaky = arg;
+    limited_host *host = &flaky->limited;
+    aw_throttle_wait(&host->throttle);
+    if (floor(10 * aw_now()) != host->second)
+        host->this_second = 0;
+    host->second = floor(10 * aw_now());
+    bool refused = rng_below(&flaky->rng, 100) < flaky->percent ||
+                   10 * ++host->this_second > flaky->per_second;
+    aw_response response = reply(refused ? 503 : 200, -1);
+    host->refusals += refused;
+    aw_sleep(0.02);
+    aw_throttle_report(&host->throttle, &response);
+    return 0;
+}
+
+static int meet_flaky_and_overloaded_hosts(void *unused) {
+    (void)unused;
+    flaky_host flaky = {.rng = {1}, .percent = 10, .per_second = 1000000};
+    aw_throttle_init(&flaky.limited.throttle, 0);
+    int error = aw_map(100, 20000, ask_a_flaky_host, &flaky);
+    cr_assert_lt(aw_now(), 6, "%g s, where 4 is the least", aw_now());
+
+    flaky_host overloaded = {.per_second = 200};
+    aw_throttle_init(&overloaded.limited.throttle, 0);
+    error = error ? error : aw_map(100, 20000, ask_a_flaky_host, &overloaded);
+    cr_assert_lt(overloaded.limited.refusals, 20000 / 3, "%d of 20,000", overloaded.limited.refusals);
+    return error;
+}
+
+Test(pacing, a_few_503s_slow_nothing_and_many_do) {
+    run_virtual(meet_flaky_and_overloaded_hosts, NULL);
+}
+
+static int outlast_a_window(void *unused) {
+    (void)unused;
+    aw_throttle throttle;
+    aw_throttle_init(&throttle, 0);
+    aw_response response = {0};
+    for (int sent = 0; response.status != 200 || aw_now() < 1; sent++) {
+        aw_throttle_wait(&throttle);
+        response = reply(sent < 200 || aw_now() >= 1 ? 200 : 429, -1);
+        aw_throttle_report(&throttle, &response);
+    }
+    cr_assert(throttle.gap > 0.005 && throttle.gap <= 0.02, "a gap of %g s", throttle.gap);
+    return 0;
+}
+
+Test(pacing, being_refused_for_the_rest_of_a_second_is_not_taken_for_a_low_rate) {
+    run_virtual(outlast_a_window, NULL);
 }
