@@ -42,7 +42,7 @@ typedef struct {
     long bytes;            /* of each body; 0 means 1 KiB */
     int delay;             /* milliseconds; the longest, unless even */
     int hosts;             /* loopback addresses; 0 means one */
-    int failures;          /* tries of each URL that get a 503 */
+    int fail_every;        /* one URL in this many gets a 503 at its first try */
     const char *query;     /* more for the server */
     const char *operation; /* which operation, where there is no server */
     const char *who;       /* in place of the scenario's */

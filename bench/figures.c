@@ -34,8 +34,7 @@ static void write_bar(FILE *out, const result *row, metric what, int room) {
         bool bound = 2 * row->server_bound > row->rounds && (what == WALL || what == WORK);
         fprintf(out, "\t%g\t%g\t%g\t%g\t%s%s%s", value - startup, value,
                 value_of(row, &row->least, what), value_of(row, &row->most, what),
-                figures_of(startup >= 10 ? value - startup : value),
-                startup >= 10 ? text(" + %.0f start-up", startup) : "",
+                figures_of(value - startup), startup > 0 ? text(" + %.0f start-up", startup) : "",
                 bound ? " (server-bound)" : "");
     }
 }

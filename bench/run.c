@@ -51,8 +51,8 @@ static void print_url(FILE *out, const run *trial, const server *host, long inde
         fprintf(out, "&seconds=%.3f", delay / 1e3);
     else if (delay)
         fprintf(out, "&delay=%d", delay);
-    if (job->failures)
-        fprintf(out, "&fail=%d", job->failures);
+    if (job->fail_every && (index + 1) % job->fail_every == 0)
+        fputs("&fail=1", out);
     if (job->query)
         fprintf(out, "&%s", job->query);
 }
@@ -131,6 +131,7 @@ void perform(run *trial) {
     time_contestant(trial);
     trial->server_bound = server_cpu(&host) - before > 0.85 * trial->usage.wall;
     trial->counts = stop_server(&host);
-    trial->counts.rejected += trial->point->failures * trial->count; /* it counts only 429s */
+    if (trial->point->fail_every) /* the server counts only 429s */
+        trial->counts.rejected += trial->count / trial->point->fail_every;
     check(trial);
 }

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_ROUNDS = 15, MOST_ENTRIES = 400 };
+enum { MOST_ROUNDS = 21, MOST_ENTRIES = 400 };
 #define QUICK_SECONDS 17
 #define SCENARIO_SECONDS 42
 
