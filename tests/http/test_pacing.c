@@ -226,7 +226,8 @@ static int meet_flaky_and_overloaded_hosts(void *unused) {
     flaky_host overloaded = {.per_second = 200};
     aw_throttle_init(&overloaded.limited.throttle, 0);
     error = error ? error : aw_map(100, 20000, ask_a_flaky_host, &overloaded);
-    cr_assert_lt(overloaded.limited.refusals, 20000 / 3, "%d of 20,000", overloaded.limited.refusals);
+    cr_assert_lt(overloaded.limited.refusals, 20000 / 3, "%d of 20,000",
+                 overloaded.limited.refusals);
     return error;
 }
 
