@@ -33,4 +33,6 @@ help:
 	    count = split(order, name, " "); \
 	    for (i = 1; i <= count; i++) printf "  make %-14s %s\n", name[i], text[name[i]] }' \
 	    $(filter-out %.d,$(MAKEFILE_LIST))
-	@echo 'More benchmarks are in docs/benchmarks.md, and more checks in docs/contributing.md.'
+	@printf '%s\n' '' 'In docs/benchmarks.md:   bench-tasks bench-full bench-docs' \
+	    'In docs/contributing.md: lint format lessons check-lessons check-exercises check-install' \
+	    '                         check-valgrind check-arm64 check-fresh fuzz soak dist'
