@@ -1,6 +1,7 @@
 /* Stage 06: a task for each URL, as in stage 05, but only -c of them at once, and each hands its
  * connection on to a later one. */
 #include <await.h>
+#include <sys/param.h>
 
 #include "batch.h"
 #include "descriptors.h"
@@ -71,16 +72,13 @@ static int fetch_all(void *arg) {
     return aw_group_close(&group);
 }
 
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 static int run(void *arg) {
     /* With fewer descriptors than -c asks for, going slower is better than failing URLs. */
-    size_t at_once = smaller(batch.options.concurrency, batch.count);
-    size_t connections = smaller(at_once + IDLE_CONNECTIONS, descriptors_available());
-    aw_semaphore_init(&permits, smaller(at_once, connections));
-    int error = pool_open(&pool, batch.origins.count, smaller(connections, batch.count));
+    size_t at_once = MIN(batch.options.concurrency, batch.count);
+    size_t available = descriptors_available();
+    size_t connections = MIN(at_once + IDLE_CONNECTIONS, available);
+    aw_semaphore_init(&permits, MIN(at_once, connections));
+    int error = pool_open(&pool, batch.origins.count, MIN(connections, batch.count));
     if (error)
         return error;
     error = aw_until_interrupt(fetch_all, arg);

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -53,10 +54,6 @@ int run_fail(struct run *run, int status, const char *format, ...) {
     return -EIO;
 }
 
-static size_t least(size_t a, size_t b) {
-    return a < b ? a : b;
-}
-
 /* Shares out the descriptors so that no URL can fail for want of one: a little over half at most
  * for connections, busy or idle, and the rest for files and name look-ups. */
 static int open_client(struct run *run) {
@@ -66,8 +63,8 @@ static int open_client(struct run *run) {
         return run_fail(run, EXIT_USAGE, "a limit of %zu open files is too low; see ulimit -n",
                         limit);
     size_t spare = limit - 24;
-    size_t connections = least(settings->concurrency + 256, spare * 0.55);
-    size_t slots = least(settings->concurrency, connections);
+    size_t connections = MIN(settings->concurrency + 256, (size_t)(spare * 0.55));
+    size_t slots = MIN(settings->concurrency, connections);
     aw_semaphore_init(&run->slots, slots);
     run->schedule.descriptors = spare - connections - connections / 16;
     run->schedule.descriptors_each = settings->output != NULL;
