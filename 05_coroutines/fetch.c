@@ -26,5 +26,5 @@ static int fetch_all(void *arg) {
 }
 
 int main(int argc, char **argv) {
-    return run_tasks(argc, argv, fetch_all);
+    return run_tasks(argc, argv, USES_SOCKETS, fetch_all);
 }

@@ -5,6 +5,7 @@
 #include "aw_group.h"
 #include "aw_http.h"
 #include "batch.h"
+#include "run_tasks.h"
 
 static aw_http *client;
 
@@ -51,12 +52,6 @@ static int fetch_all(void *arg) {
     return error;
 }
 
-static int fetch_until_interrupt(void *batch) {
-    return aw_until_interrupt(fetch_all, batch);
-}
-
 int main(int argc, char **argv) {
-    struct batch batch;
-    batch_open(&batch, argc, argv, USES_CURL | ALL_AT_ONCE);
-    return batch_close(&batch, aw_run(fetch_until_interrupt, &batch));
+    return run_tasks(argc, argv, USES_CURL, fetch_all);
 }

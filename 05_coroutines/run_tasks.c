@@ -20,8 +20,8 @@ static int first_task(void *call) {
     return aw_until_interrupt(unless_interrupted, call);
 }
 
-int run_tasks(int argc, char **argv, aw_fn *fetch_all) {
+int run_tasks(int argc, char **argv, unsigned traits, aw_fn *fetch_all) {
     struct batch batch;
-    batch_open(&batch, argc, argv, USES_SOCKETS | ALL_AT_ONCE);
+    batch_open(&batch, argc, argv, traits | ALL_AT_ONCE);
     return batch_close(&batch, aw_run(first_task, &(aw_call){.fn = fetch_all, .arg = &batch}));
 }

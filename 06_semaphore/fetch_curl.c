@@ -51,7 +51,7 @@ static int fetch_all(void *arg) {
     aw_group_open(&group);
     /* The permit comes before the task, so a long list costs no more stacks than a short one. */
     aw_semaphore_init(&limit, batch->options.concurrency);
-    for (size_t i = 0; i < batch->count && aw_semaphore_acquire(&limit) == 0; i++)
+    for (size_t i = 0; i < batch->count && !interrupted() && aw_semaphore_acquire(&limit) == 0; i++)
         aw_spawn(&group, fetch_and_report, &batch->jobs[i]);
     error = aw_group_close(&group);
     aw_http_close(client);
