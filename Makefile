@@ -17,7 +17,7 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 all: ## Build everything; install nothing
 
 include common/mk/build.mk common/mk/copy.mk common/mk/install.mk
-include $(wildcard 06_semaphore/*.mk 06_semaphore/awfetch/*.mk bench/*.mk tests/*.mk)
+include $(wildcard 06_semaphore/*.mk tools/awfetch/*.mk bench/*.mk tools/book/*.mk tools/course/*.mk tests/*.mk)
 
 setup: ## Install the packages that the build needs
 	@$(NEEDS) build

@@ -2,4 +2,4 @@
 
 $(BUILD)/obj/06_semaphore/examples/crawl%o: INCLUDES += $(AWFETCH_INCLUDES)
 $(BUILD)/06_semaphore/examples/crawl: LIBS += $(AWFETCH_LIBS)
-$(BUILD)/06_semaphore/examples/crawl: $(BUILD)/obj/06_semaphore/awfetch/parts.a
+$(BUILD)/06_semaphore/examples/crawl: $(BUILD)/obj/tools/awfetch/parts.a

@@ -31,7 +31,7 @@ go_peer = if command -v "$$GO" >/dev/null; then \
     "$$GO" build -o $(PEERS)/go-$(1) bench/baselines/$(1).go; else rm -f $(PEERS)/go-$(1); fi
 
 # A handout has no reference solution.
-REFERENCE_FETCH = $(if $(wildcard tests/project/reference),$(BUILD)/reference/fetch)
+REFERENCE_FETCH = $(if $(wildcard tools/course/reference),$(BUILD)/reference/fetch)
 
 # awfetch on the libcurl that CURL comes with, if that has a libcurl.pc. Each version gets a folder
 # of its own, and $(PEERS)/libcurl leads to the one in use.

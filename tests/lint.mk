@@ -1,6 +1,6 @@
 # The formatter and the linters. FILES='a.c b.py' narrows both targets.
 
-FILES := $(shell find $(wildcard $(STAGES) bench common docs tests) -type f) $(wildcard .ci/run)
+FILES := $(shell find $(wildcard $(STAGES) bench common docs tests tools) -type f) $(wildcard .ci/run)
 C_FILES = $(filter %.c %.h,$(FILES))
 SHELL_FILES = $(filter %.sh .ci/run,$(FILES))
 SCRIPT_FILES = $(filter %.js,$(FILES))
@@ -26,7 +26,7 @@ lint-shell:
 # A Node.js that is not Debian's has to be told where Debian keeps ESLint's modules.
 lint-javascript:
 	$(Q)$(if $(SCRIPT_FILES),NODE_PATH=/usr/share/nodejs eslint --format unix $(SCRIPT_FILES))
-	$(Q)$(if $(SCRIPT_FILES),tsc --project docs/site && tsc --project 06_semaphore/runtimes)
+	$(Q)$(if $(SCRIPT_FILES),tsc --project tools/book/site && tsc --project 06_semaphore/runtimes)
 
 # mypy takes a folder at a time, because scripts in different folders may share a name.
 lint-python:

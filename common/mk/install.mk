@@ -5,7 +5,7 @@ PREFIX ?= /usr/local
 PUBLIC_HEADERS := $(filter-out %/aw_context.h, \
     $(wildcard $(STAGES:%=%/lib/aw_*.h) $(STAGES:%=%/lib/*/aw_*.h))) 06_semaphore/lib/await.h
 DIST := await-in-c-$(VERSION)
-DIST_FILES := $(STAGES) bench common docs tests Makefile LICENSE $(wildcard *.md) setup.cfg \
+DIST_FILES := $(STAGES) bench common docs tests tools Makefile LICENSE $(wildcard *.md) setup.cfg \
     .ci .clang-format .clang-tidy .devcontainer .github .gitignore
 
 # HTTP is a shared library of its own, so that a program without it loads libc alone. libawait.a
@@ -50,7 +50,7 @@ install: ## Install awfetch and libawait (PREFIX=/usr/local, DESTDIR=)
 	$(Q)umask 022 && mkdir -p "$$ROOT/bin" "$$ROOT/include/await" \
 	    "$$ROOT/lib/pkgconfig" "$$ROOT/share/await" "$$ROOT/share/man/man1"
 	$(Q)install -m 755 $(BUILD)/awfetch "$$ROOT/bin"
-	$(Q)install -m 644 06_semaphore/awfetch/awfetch.1 "$$ROOT/share/man/man1"
+	$(Q)install -m 644 tools/awfetch/awfetch.1 "$$ROOT/share/man/man1"
 	$(Q)install -m 644 $(PUBLIC_HEADERS) "$$ROOT/include/await"
 	$(Q)install -m 644 05_coroutines/lib/await.gdb "$$ROOT/share/await"
 	$(Q)install -m 644 $(LIBAWAIT) "$$ROOT/lib"

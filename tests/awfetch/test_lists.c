@@ -111,7 +111,7 @@ Test(lists, bad_usage_names_its_cause) {
 
 Test(lists, the_man_page_and_the_docs_have_every_option_of_the_help) {
     const char *docs = file_read("docs/awfetch.md", NULL),
-               *manual = file_read("06_semaphore/awfetch/awfetch.1", NULL);
+               *manual = file_read("tools/awfetch/awfetch.1", NULL);
     const char *help = RUN(0, NULL, "--help")->out;
     assert_holds(help, "Examples:");
     for (const char *at = help; (at = strstr(at, " --")); at++) {

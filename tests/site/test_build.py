@@ -16,7 +16,7 @@ from browser import SITE
 from page import Rot
 
 ROOT = Path.cwd()
-ANSWERS = ["tests/exercises/solutions", "tests/project/reference"]
+ANSWERS = ["tools/course/exercises/solutions", "tools/course/reference"]
 LESSON = Path("03_select_loop/README.md")
 
 
@@ -51,7 +51,7 @@ class InCopy(unittest.TestCase):
         Path("docs/answer.c").symlink_to(Path(ANSWERS[0], "answer.c").resolve())
         append(LESSON, "[the answer](../docs/answer.c), [all the tests](../tests)")
         published = addresses.reachable([LESSON])
-        self.assertIn(Path("tests/lessons/check.py"), published)
+        self.assertIn(Path("tools/book/lessons/check.py"), published)
         self.assertEqual([path for path in published if path.name == "answer.c"], [])
         self.assertIn("<p>the answer, the answers</p>", render.markdown(LESSON)[0])
 

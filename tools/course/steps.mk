@@ -1,8 +1,8 @@
 # The steps of the reader's own runtime. Make builds only what their checks need, and
-# tests/project/steps.sh compiles the reader's files.
+# tools/course/steps/steps.sh compiles the reader's files.
 
 PROJECT := $(BUILD)/project
-STEPS := tests/project/steps.sh
+STEPS := tools/course/steps/steps.sh
 STEP_GIVEN := $(shell $(STEPS) given 2>/dev/null)
 STEP_EXAMPLES := $(shell $(STEPS) examples 2>/dev/null)
 # Nothing is inlined and each function has a section, so a program holds just what it calls.
@@ -11,7 +11,7 @@ STEP_CC = $(CC) -std=c11 -D_GNU_SOURCE -U_FORTIFY_SOURCE -O1 -g -fno-inline -ffu
     -Werror=implicit-function-declaration -Werror=return-type -fsanitize=address,undefined \
     -fno-sanitize-recover=all
 
-$(PROJECT)/compiler: tests/project.mk
+$(PROJECT)/compiler: tools/course/steps.mk
 	@mkdir -p $(@D)
 	@echo '$(STEP_CC)' >$@
 
@@ -23,7 +23,7 @@ $(PROJECT)/common/%.o: common/%.c $(filter %.h,$(STEP_GIVEN)) $(PROJECT)/compile
 	$(Q)$(STEP_CC) -O0 -DAWAIT_VERSION='"$(VERSION)"' $(COMMON_INCLUDES) -c -o $@ $<
 $(PROJECT)/given.a: $(patsubst %.c,$(PROJECT)/%.o,$(filter %.c,$(STEP_GIVEN)))
 
-$(PROJECT)/%.o: tests/project/checks/%.c tests/project/checks/check.h $(PROJECT)/compiler
+$(PROJECT)/%.o: tools/course/steps/checks/%.c tools/course/steps/checks/check.h $(PROJECT)/compiler
 	$(call show,CC)
 	$(Q)$(STEP_CC) -c -o $@ $<
 
@@ -33,8 +33,8 @@ $(PROJECT)/%.txt: $(BUILD)/%
 	$(Q)$< >$@
 
 # The conformance suite, and the steps' own cases.
-$(BUILD)/obj/tests/project/checks/%.o: INCLUDES += -Itests/conformance
-$(PROJECT)/cases: $(call objects,tests/project/checks/fetch.c $(wildcard tests/conformance/*.c) \
+$(BUILD)/obj/tools/course/steps/checks/%.o: INCLUDES += -Itests/conformance
+$(PROJECT)/cases: $(call objects,tools/course/steps/checks/fetch.c $(wildcard tests/conformance/*.c) \
     tests/support/runner.c tests/support/private_socket.c) $(BUILD)/obj/tests/support.a $(LIBCOMMON) \
     | $(BUILD)/tests/fence.so $(SERVER)
 	$(call show,LD)
@@ -49,7 +49,7 @@ project-checks: $(addprefix $(PROJECT)/,compiler start/Makefile given.a check.o 
 all: $(BUILD)/05_coroutines/project/cancel
 
 # A handout has no reference.
-REFERENCE := $(wildcard tests/project/reference/*.txt tests/project/reference/*/*)
+REFERENCE := $(wildcard tools/course/reference/*.txt tools/course/reference/*/*)
 ifneq ($(REFERENCE),)
 $(BUILD)/reference/Makefile: $(PROJECT)/start/Makefile $(REFERENCE) 01_blocking/project/starter.mk
 	@rm -rf $(@D) && $(STEPS) start $(@D) && $(STEPS) reference 12 $(@D)
@@ -60,16 +60,16 @@ $(BUILD)/reference/fetch: $(BUILD)/reference/Makefile
 # The headers for reference/alternative.
 $(BUILD)/reference/alternative: $(BUILD)/reference/Makefile
 	@mkdir -p $@ && for header in 04_callbacks/project/aw_loop.h 05_coroutines/project/aw_context.h; do \
-	    awk -f tests/project/select.awk tests/project/reference/alternative/fields.txt $$header | \
+	    awk -f tools/course/steps/select.awk tools/course/reference/alternative/fields.txt $$header | \
 	    sed 's/<stddef.h>/<ucontext.h>/' >$@/$${header##*/}; done
 
 check-project:
 	@$(NEEDS) build test arm64
 	@$(MAKE) $(PARALLEL) project-checks $(BUILD)/reference/fetch $(BUILD)/reference/alternative >/dev/null
-	@BUILD=$(BUILD) tests/project/prove.sh
+	@BUILD=$(BUILD) tests/course/prove.sh
 
 # For clang-tidy, which reads each file with the headers that it is written for.
-STEP_TIDY := $(patsubst %.c,$(BUILD)/obj/%.tidy.o,$(wildcard tests/project/*/*.c) $(filter %.c,$(REFERENCE)))
+STEP_TIDY := $(patsubst %.c,$(BUILD)/obj/%.tidy.o,$(wildcard tools/course/steps/*/*.c tests/course/mistakes/*.c) $(filter %.c,$(REFERENCE)))
 $(STEP_TIDY): | $(BUILD)/reference/alternative $(BUILD)/reference/step-9
 $(STEP_TIDY): INCLUDES = $(if $(findstring alternative,$@),-iquote $(BUILD)/reference/alternative) \
     $(if $(findstring 08-09,$@),-iquote $(BUILD)/reference/step-9) -iquote $(BUILD)/reference \

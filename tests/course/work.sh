@@ -33,7 +33,7 @@ answer() {
         printf '#include <%s.h>\n' stdio stdlib string unistd
         CODE=${2:-} awk '{ print }
             !done && /^[a-z].*\) \{$/ && !/^static/ { print ENVIRON["CODE"]; done = 1 }' \
-            "$root/tests/exercises/solutions/$1.c"
+            "$root/tools/course/exercises/solutions/$1.c"
     } >"${file[0]}"
 }
 
@@ -95,7 +95,7 @@ enter_handout() {
     cd "$scratch"/await-in-c-*/ || exit
     export CFLAGS=-O0
     expect 'no answers or history in the handout' test -z "$(find . -name .git -o \
-        -path './tests/*' \( -name 'solutions' -o -name 'reference' -o -name 'mistakes*' \))"
+        \( -name 'solutions' -o -name 'reference' -o -name 'mistakes*' \))"
     expect 'no solution in the handout' not run solution N=01-1
     expect 'the reason' said handout
 }
@@ -103,7 +103,7 @@ enter_handout() {
 test_updating() {
     local work="$scratch/older work" starter=01_blocking/exercises/1_short_write.c
     local mine=$work/exercises/01_blocking/1_short_write.c
-    local solution=$root/tests/exercises/solutions/01-1.c
+    local solution=$root/tools/course/exercises/solutions/01-1.c
     git init -q && git add . && git commit -qm 'The course'
     cp "$solution" $starter
     expect "an answer in the stage's folder to carry over" run exercise N=01-1

@@ -1,8 +1,8 @@
 #!/bin/bash
 # Makes the tarball for a class out of the source tarball: handout.sh SOURCE HANDOUT
 set -eu
-answers=(tests/exercises/solutions tests/exercises/mistakes.txt tests/project/reference
-    tests/project/mistakes)
+answers=(tools/course/exercises/solutions tools/course/exercises/mistakes.txt tools/course/reference
+    tests/course/mistakes)
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

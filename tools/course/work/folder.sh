@@ -44,7 +44,7 @@ update_folder() {
     { mkdir -p "$work" && : >>"$work/.starters"; } || die "Cannot use $work as your folder."
     mkdir "$new" "$new/exercises" "$new/project"
     { "$exercises" start "$new/exercises" && "$steps" start "$new/project"; } || exit 2
-    cp tests/work/reader.md "$new/README.md"
+    cp tools/course/work/reader.md "$new/README.md"
     known=$'\n'$(<"$work/.starters")$'\n'
     while read -r sum size path; do
         mine=$work/$path

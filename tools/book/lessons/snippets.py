@@ -10,7 +10,7 @@ from regions import extract, narrow
 LANGUAGES = {".c": "c", ".h": "c", ".py": "python", ".S": "asm", ".go": "go",
              ".js": "javascript", ".rs": "rust"}
 NEED_A_SOURCE = {"c", "h", "python", "python3", "py", "diff"}
-BUILT = re.compile(r"(\d\d_\w+|bench|common|tests)/(?!.*\.\./)")
+BUILT = re.compile(r"(\d\d_\w+|bench|common|tests|tools)/(?!.*\.\./)")
 CAPTION = re.compile(r"[> ]*<sub>From .*</sub>$")
 
 

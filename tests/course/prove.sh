@@ -2,7 +2,7 @@
 # Proves the steps' checks: each reference passes and the one before it does not, other right
 # designs pass, and wrong answers are caught. PROOFS='mistakes arm64' narrows.
 set -u
-here=tests/project
+here=tools/course/steps
 steps=$here/steps.sh
 scratch=$(mktemp -d) || exit
 trap 'wait; rm -rf "$scratch"' EXIT
@@ -51,7 +51,7 @@ is_not_enough() {
 is_caught() {
     "$steps" reference "${1%:*}" "$dir"
     cp "$dir/$3" "$dir.before"
-    if [[ $4 = '< '* ]]; then cp "$here/mistakes/${4#< }" "$dir/$3"; else sed -i "$4" "$dir/$3"; fi
+    if [[ $4 = '< '* ]]; then cp "tests/course/mistakes/${4#< }" "$dir/$3"; else sed -i "$4" "$dir/$3"; fi
     ! cmp -s "$dir/$3" "$dir.before" && CASE=$2 fails "${1#*:}" "CASE=$2"
 }
 
@@ -66,7 +66,7 @@ the_earliest_fault_is_blamed() {
 other_design_passes() {
     "$steps" reference 12 "$dir"
     rm "$dir"/{switch.S,heap.c,heap.h}
-    cp "$here"/reference/alternative/*.c "$dir"
+    cp tools/course/reference/alternative/*.c "$dir"
     cp "$BUILD"/reference/alternative/*.h "$dir"
     sed -i 's/while (!(error = wait_until_ready(fd, AW_READ)))/for (error = aw_yield(); !error; error = wait_until_ready(fd, AW_READ))/' \
         "$dir/socket.c"
@@ -111,7 +111,7 @@ for proof in ${PROOFS:-references designs arm64 conformance before mistakes}; do
         queue the_earliest_fault_is_blamed
         while read -r step name file edit; do
             queue is_caught "$step" "$name" "$file" "$edit"
-        done < <(grep '^[0-9]' "$here/mistakes/mistakes.txt")
+        done < <(grep '^[0-9]' "tests/course/mistakes/mistakes.txt")
         ;;
     *) echo "There is no proof called $proof." >&2 && exit 2 ;;
     esac

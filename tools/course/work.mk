@@ -1,12 +1,12 @@
-# The reader's folder, and the commands that check and grade it. tests/work/work.sh does the work.
+# The reader's folder, and the commands that check and grade it. tools/course/work/work.sh does the work.
 # A folder's name may hold spaces or quotes, so it travels in the environment, never as make words.
 
 WORK ?= work
 WORK_TARGETS := start learn exercise step hint solution catch-up grade
-WORK_TOOL = WORK=$$WORK_FOLDER BUILD='$(BUILD)' CC='$(CC)' $(EXERCISE_SETTINGS) tests/work/work.sh
+WORK_TOOL = WORK=$$WORK_FOLDER BUILD='$(BUILD)' CC='$(CC)' $(EXERCISE_SETTINGS) tools/course/work/work.sh
 LIMIT_TOOL := $(BUILD)/work/limit
 
-$(LIMIT_TOOL): $(call objects,tests/work/limit.c tests/support/descendants.c)
+$(LIMIT_TOOL): $(call objects,tools/course/work/limit.c tests/support/descendants.c)
 	$(call show,LD)
 	$(Q)$(LINK)
 
@@ -33,8 +33,8 @@ start hint solution catch-up:
 
 handout: ## Make a tarball of the course for a class, without solutions
 	@$(MAKE) dist >/dev/null
-	@tests/work/handout.sh $(BUILD)/$(DIST).tar.gz $(BUILD)/$(DIST)-handout.tar.gz
+	@tools/course/work/handout.sh $(BUILD)/$(DIST).tar.gz $(BUILD)/$(DIST)-handout.tar.gz
 
 check-work:
 	@$(NEEDS) build test ci
-	@tests/work/test.sh
+	@tests/course/work.sh

@@ -31,7 +31,8 @@ def scratch_root() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="lesson-") as folder:
         root = Path(folder)
         (root / "build").symlink_to(Path(os.environ.get("BUILD", "build")).resolve())
-        for pattern in ("[0-9][0-9]_*", "bench", "common", "docs", "tests", "Makefile", "*.md"):
+        for pattern in ("[0-9][0-9]_*", "bench", "common", "docs", "tests", "tools", "Makefile",
+                        "*.md"):
             for entry in Path().glob(pattern):
                 (root / entry).symlink_to(entry.resolve())
         yield root

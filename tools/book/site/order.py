@@ -16,7 +16,7 @@ from page import Page, Rot
 from replay.record import REPLAYS
 
 HOME = Path("README.md")
-STEPS = Path("tests/project/steps.sh")
+STEPS = Path("tools/course/steps/steps.sh")
 NEXT = re.compile(r"\bNext: \[[^]]*\]\(([^)]+)\)")
 
 # A page, or a title and what is under it.

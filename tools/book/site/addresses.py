@@ -9,7 +9,8 @@ from page import Page
 
 # The answers, what checks them, and what a reader has written. A link to one becomes plain text,
 # so the site is the same with them as in the handout, which lacks them.
-WITHHELD = ("tests/exercises", "tests/project", "work", "build")
+WITHHELD = ("tools/course/exercises", "tools/course/steps", "tools/course/reference",
+            "tests/course", "work", "build")
 IMAGES = (".svg", ".png")
 
 

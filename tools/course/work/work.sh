@@ -1,12 +1,12 @@
 #!/bin/bash
-# The commands of tests/work.mk, with WORK, N and HINT in the environment.
+# The commands of tools/course/work.mk, with WORK, N and HINT in the environment.
 #
 # An item is an exercise, such as 03-2, or a step, such as 7. Each kind has a script of its own with
 # the subcommands list, start, check, hint and solution, and this one is the front end to both.
 set -u
 export LC_ALL=C.UTF-8 LANGUAGE=
-exercises=tests/exercises/run.sh
-steps=tests/project/steps.sh
+exercises=tools/course/exercises/run.sh
+steps=tools/course/steps/steps.sh
 
 work=${WORK:-work}
 # shellcheck disable=SC2088 # Only bash expands the ~ of WORK=~/mine.
@@ -27,10 +27,10 @@ die() {
     exit 2
 }
 
-# shellcheck source=tests/work/folder.sh
-. tests/work/folder.sh
-# shellcheck source=tests/work/progress.sh
-. tests/work/progress.sh
+# shellcheck source=tools/course/work/folder.sh
+. tools/course/work/folder.sh
+# shellcheck source=tools/course/work/progress.sh
+. tools/course/work/progress.sh
 
 kind_of() {
     [[ $1 = *-* ]] && echo exercise || echo step
@@ -121,7 +121,7 @@ hint() {
 }
 
 has_solutions() {
-    [ -d tests/exercises/solutions ]
+    [ -d tools/course/exercises/solutions ]
 }
 
 need_solutions() {

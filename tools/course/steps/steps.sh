@@ -1,5 +1,5 @@
 #!/bin/bash
-# The twelve steps of the reader's own runtime. Run it from the root; tests/work/work.sh does.
+# The twelve steps of the reader's own runtime. Run it from the root; tools/course/work/work.sh does.
 #
 #   list                a line for each step: its number, lesson, page and title
 #   start DIR           writes the starters, the Makefile and given/
@@ -10,7 +10,7 @@
 set -u
 shopt -s nullglob
 export LC_ALL=C.UTF-8 LANGUAGE=
-here=tests/project
+here=tools/course/steps
 
 # rows STEP KIND: the other fields of those rows of steps.txt, between tabs. STEP is a pattern.
 rows() {
@@ -51,9 +51,9 @@ reference() {
     local step=$1 to=$2 folder file
     mkdir -p -- "$to" || return
     for file in 01_blocking/project/fetch.c 0*/project/*.h; do
-        awk -v step="$step" -f "$here/select.awk" "$here/reference/fields.txt" "$file" >"$to/${file##*/}"
+        awk -v step="$step" -f "$here/select.awk" tools/course/reference/fields.txt "$file" >"$to/${file##*/}"
     done
-    for folder in "$here"/reference/*-*; do
+    for folder in tools/course/reference/*-*; do
         [[ $folder =~ ([0-9]+)-([0-9]+)$ ]]
         ((10#${BASH_REMATCH[1]} <= step && step <= 10#${BASH_REMATCH[2]})) || continue
         for file in "$folder"/*; do
@@ -79,7 +79,7 @@ solution() {
     done
 }
 
-# shellcheck source=tests/project/check.sh
+# shellcheck source=tools/course/steps/check.sh
 . "$here/check.sh"
 
 scratch=$(mktemp -d) || exit 2

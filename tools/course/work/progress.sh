@@ -15,7 +15,7 @@ verdict_file() {
     local sources=("$work/project" -name '*.[chS]') checks=({tests,0*,"$BUILD"}/project)
     if [[ $1 = *-* ]]; then
         sources=("$work/exercises/${1%-*}"_*/"${1#*-}"_*.c)
-        checks=(tests/exercises "${1%-*}"_*/{exercises,support}/*.h "$BUILD/exercises")
+        checks=(tools/course/exercises "${1%-*}"_*/{exercises,support}/*.h "$BUILD/exercises")
     fi
     echo "$BUILD/work/verdicts/$1-$({
         echo "$EXERCISE_CC"

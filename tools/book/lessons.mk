@@ -7,7 +7,7 @@ shell: ## Open a shell that has a practice server of its own ($PRACTICE_URL)
 	@$(NEEDS) --optional lessons
 	@$(MAKE) $(PARALLEL) $(SERVER) >/dev/null
 	@env -u MAKEFLAGS -u MAKELEVEL $(SERVER) -- env COURSE_BUILD=$(BUILD) \
-	    BASH_ENV=tests/work/shell.sh bash --rcfile tests/work/shell.sh || true
+	    BASH_ENV=tools/course/work/shell.sh bash --rcfile tools/course/work/shell.sh || true
 
 lesson-programs:
 	@$(NEEDS) build lessons https
@@ -15,11 +15,11 @@ lesson-programs:
 
 lessons: lesson-programs
 	@$(NEEDS) figures
-	@BUILD=$(BUILD) $(PYTHON) tests/lessons/check.py --refresh $(if $(REDRAW),--redraw) $(PAGES)
+	@BUILD=$(BUILD) $(PYTHON) tools/book/lessons/check.py --refresh $(if $(REDRAW),--redraw) $(PAGES)
 
 check-lessons: lesson-programs
-	@BUILD=$(BUILD) $(PYTHON) tests/lessons/check.py $(PAGES)
+	@BUILD=$(BUILD) $(PYTHON) tools/book/lessons/check.py $(PAGES)
 
 test-lesson-checker: lesson-programs
 	@$(NEEDS) figures
-	@BUILD=$(BUILD) $(PYTHON) -m unittest discover -s tests/lessons
+	@PYTHONPATH=tools/book/lessons BUILD=$(BUILD) $(PYTHON) -m unittest discover -s tests/book

@@ -1,6 +1,6 @@
 """What the two narrators share. This runs inside gdb.
 
-docs/site/static/player.js has the types of the steps that they write.
+tools/book/site/static/player.js has the types of the steps that they write.
 """
 
 from collections import Counter

@@ -1,5 +1,5 @@
 #!/bin/bash
-# The exercises, for tests/work/work.sh. DIR has a folder for each stage.
+# The exercises, for tools/course/work/work.sh. DIR has a folder for each stage.
 #
 #   list             a line for each: its ID, the lesson that it follows, its file in DIR, its task
 #   start DIR        writes the starters and their headers
@@ -12,7 +12,7 @@
 # solutions/ID.c beside this script.
 set -u
 export LC_ALL=C.UTF-8 LANGUAGE=
-here=tests/exercises
+here=tools/course/exercises
 seconds=10
 
 list() {

@@ -1,16 +1,16 @@
 # awfetch. The files of this folder are its tasks; those of parts/ never wait.
 
 AWFETCH := $(BUILD)/awfetch
-AWFETCH_PARTS := $(BUILD)/obj/06_semaphore/awfetch/parts.a
-AWFETCH_INCLUDES := $(addprefix -I06_semaphore/awfetch/,. parts crawl) $(call package_flags,gumbo)
+AWFETCH_PARTS := $(BUILD)/obj/tools/awfetch/parts.a
+AWFETCH_INCLUDES := $(addprefix -Itools/awfetch/,. parts crawl) $(call package_flags,gumbo)
 AWFETCH_LIBS := $(call package_libs,gumbo)
 
-$(BUILD)/obj/06_semaphore/awfetch/%.o: INCLUDES = $(COMMON_INCLUDES) $(LIB_INCLUDES) $(AWFETCH_INCLUDES)
-$(AWFETCH_PARTS): $(call objects,$(wildcard 06_semaphore/awfetch/*/*.c))
+$(BUILD)/obj/tools/awfetch/%.o: INCLUDES = $(COMMON_INCLUDES) $(LIB_INCLUDES) $(AWFETCH_INCLUDES)
+$(AWFETCH_PARTS): $(call objects,$(wildcard tools/awfetch/*/*.c))
 
 AWFETCH_LIBS += -lcsv
 $(AWFETCH): LIBS += $(AWFETCH_LIBS)
-$(AWFETCH): $(call objects,$(wildcard 06_semaphore/awfetch/*.c)) $(AWFETCH_PARTS) $(LIBCOMMON) \
+$(AWFETCH): $(call objects,$(wildcard tools/awfetch/*.c)) $(AWFETCH_PARTS) $(LIBCOMMON) \
     $(LIBAWAIT)
 	$(call show,LD)
 	$(Q)$(LINK)
