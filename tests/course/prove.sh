@@ -66,8 +66,7 @@ the_earliest_fault_is_blamed() {
 other_design_passes() {
     "$steps" reference 12 "$dir"
     rm "$dir"/{switch.S,heap.c,heap.h}
-    cp tools/course/reference/alternative/*.c "$dir"
-    cp "$BUILD"/reference/alternative/*.h "$dir"
+    cp tests/course/second_design/* "$dir"
     sed -i 's/while (!(error = wait_until_ready(fd, AW_READ)))/for (error = aw_yield(); !error; error = wait_until_ready(fd, AW_READ))/' \
         "$dir/socket.c"
     "$steps" check 12 "$dir"

@@ -49,7 +49,7 @@ project-checks: $(addprefix $(PROJECT)/,compiler start/Makefile given.a check.o 
 all: $(BUILD)/05_coroutines/project/cancel
 
 # A handout has no reference.
-REFERENCE := $(wildcard tools/course/reference/*.txt tools/course/reference/*/*)
+REFERENCE := $(wildcard tools/course/reference/*/*)
 ifneq ($(REFERENCE),)
 $(BUILD)/reference/Makefile: $(PROJECT)/start/Makefile $(REFERENCE) 01_blocking/project/starter.mk
 	@rm -rf $(@D) && $(STEPS) start $(@D) && $(STEPS) reference 12 $(@D)
@@ -57,23 +57,17 @@ $(BUILD)/reference/Makefile: $(PROJECT)/start/Makefile $(REFERENCE) 01_blocking/
 $(BUILD)/reference/fetch: $(BUILD)/reference/Makefile
 	@$(MAKE) -C $(@D) CC='$(CC)' CFLAGS='$(CFLAGS)'
 
-# The headers for reference/alternative.
-$(BUILD)/reference/alternative: $(BUILD)/reference/Makefile
-	@mkdir -p $@ && for header in 04_callbacks/project/aw_loop.h 05_coroutines/project/aw_context.h; do \
-	    awk -f tools/course/steps/select.awk tools/course/reference/alternative/fields.txt $$header | \
-	    sed 's/<stddef.h>/<ucontext.h>/' >$@/$${header##*/}; done
-
 check-project:
 	@$(NEEDS) build test arm64
-	@$(MAKE) $(PARALLEL) project-checks $(BUILD)/reference/fetch $(BUILD)/reference/alternative >/dev/null
+	@$(MAKE) $(PARALLEL) project-checks $(BUILD)/reference/fetch >/dev/null
 	@BUILD=$(BUILD) tests/course/prove.sh
 
 # For clang-tidy, which reads each file with the headers that it is written for.
-STEP_TIDY := $(patsubst %.c,$(BUILD)/obj/%.tidy.o,$(wildcard tools/course/steps/*/*.c tests/course/mistakes/*.c) $(filter %.c,$(REFERENCE)))
-$(STEP_TIDY): | $(BUILD)/reference/alternative $(BUILD)/reference/step-9
-$(STEP_TIDY): INCLUDES = $(if $(findstring alternative,$@),-iquote $(BUILD)/reference/alternative) \
-    $(if $(findstring 08-09,$@),-iquote $(BUILD)/reference/step-9) -iquote $(BUILD)/reference \
-    -Itests/support -Itests/conformance -DSTEP=12
-$(BUILD)/reference/step-9: $(BUILD)/reference/Makefile
-	@$(STEPS) reference 9 $@
+STEP_TIDY := $(patsubst %.c,$(BUILD)/obj/%.tidy.o,$(filter %.c,$(REFERENCE)) \
+    $(wildcard tools/course/steps/*/*.c tests/course/*/*.c))
+$(STEP_TIDY): | $(BUILD)/reference/steps
+$(STEP_TIDY): INCLUDES = -iquote $(BUILD)/reference/steps/$(notdir $(@D)) \
+    -iquote $(BUILD)/reference -Itests/support -Itests/conformance
+$(BUILD)/reference/steps: $(BUILD)/reference/Makefile
+	@for step in $$(ls tools/course/reference); do $(STEPS) reference $${step#0} $@/$$step; done
 endif

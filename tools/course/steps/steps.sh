@@ -46,19 +46,12 @@ hint() {
         END { exit !found }' "$here/hints.txt"
 }
 
-# A folder of reference/ is named after the first and last steps that have its files.
+# A folder of the reference holds the files that its step adds or changes.
 reference() {
-    local step=$1 to=$2 folder file
-    mkdir -p -- "$to" || return
-    for file in 01_blocking/project/fetch.c 0*/project/*.h; do
-        awk -v step="$step" -f "$here/select.awk" tools/course/reference/fields.txt "$file" >"$to/${file##*/}"
-    done
-    for folder in tools/course/reference/*-*; do
-        [[ $folder =~ ([0-9]+)-([0-9]+)$ ]]
-        ((10#${BASH_REMATCH[1]} <= step && step <= 10#${BASH_REMATCH[2]})) || continue
-        for file in "$folder"/*; do
-            awk -v step="$step" -f "$here/select.awk" "$file" >"$to/${file##*/}" || return
-        done
+    local step
+    mkdir -p -- "$2" && cp -- 01_blocking/project/fetch.c 0*/project/*.h "$2" || return
+    for ((step = 1; step <= $1; step++)); do
+        cp -- "tools/course/reference/$(printf %02d $step)"/* "$2" || return
     done
 }
 

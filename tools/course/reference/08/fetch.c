@@ -1,0 +1,52 @@
+/* A task for each URL, whose code reads as it did when every call blocked. */
+
+#include "await.h"
+#include "batch.h"
+
+static struct batch batch;
+
+static int download(struct job *job, int fd) {
+    job_mark(job, MARK_CONNECTED);
+    int error = aw_send(fd, job->request, job->request_size, NULL);
+    if (!error)
+        job_mark(job, MARK_SENT);
+    while (!error && !job_complete(job)) {
+        size_t received;
+        error = aw_recv(fd, receive_buffer(), RECEIVE_BUFFER_SIZE, &received);
+        if (!error)
+            error = job_feed(job, receive_buffer(), received);
+    }
+    aw_close(fd);
+    return error;
+}
+
+static int fetch_one(void *arg) {
+    struct job *job = arg;
+    int error = job_start(job);
+    if (error)
+        return error;
+
+    int fd;
+    error = aw_connect(&job->origin->address.any, job->origin->address_length, &fd);
+    return error ? error : download(job, fd);
+}
+
+/* The task itself succeeds, since one URL's failure is no reason to stop the rest. */
+static int fetch_in_time(void *job) {
+    job_done(job, aw_wait_for(batch.options.timeout, fetch_one, job));
+    return 0;
+}
+
+static int fetch_all(void *unused) {
+    (void)unused;
+    aw_group group;
+    aw_group_open(&group);
+    for (size_t i = 0; i < batch.count; i++)
+        aw_spawn(&group, fetch_in_time, &batch.jobs[i]);
+    return aw_group_close(&group);
+}
+
+int main(int argc, char **argv) {
+    batch_open(&batch, argc, argv, USES_SOCKETS | ALL_AT_ONCE);
+    return batch_close(&batch, aw_run(fetch_all, NULL));
+}
