@@ -49,7 +49,7 @@ class InCopy(unittest.TestCase):
             Path(folder, "answer.c").write_text("secret")
             append(LESSON, f"[the answer](../{folder}/answer.c), [the answers](../{folder})")
         Path("docs/answer.c").symlink_to(Path(ANSWERS[0], "answer.c").resolve())
-        append(LESSON, "[the answer](../docs/answer.c), [all the tests](../tests)")
+        append(LESSON, "[the answer](../docs/answer.c), [all the tools](../tools)")
         published = addresses.reachable([LESSON])
         self.assertIn(Path("tools/book/lessons/check.py"), published)
         self.assertEqual([path for path in published if path.name == "answer.c"], [])

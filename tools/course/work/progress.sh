@@ -12,7 +12,7 @@ reading_order() {
 
 # A name under build/ that changes with the item's sources, its checks or the compiler.
 verdict_file() {
-    local sources=("$work/project" -name '*.[chS]') checks=({tests,0*,"$BUILD"}/project)
+    local sources=("$work/project" -name '*.[chS]') checks=(tools/course/steps {0*,"$BUILD"}/project)
     if [[ $1 = *-* ]]; then
         sources=("$work/exercises/${1%-*}"_*/"${1#*-}"_*.c)
         checks=(tools/course/exercises "${1%-*}"_*/{exercises,support}/*.h "$BUILD/exercises")
