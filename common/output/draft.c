@@ -30,8 +30,7 @@ static const char *draft_name(const struct draft *draft, char hidden[static HIDD
 
 static bool is_hidden_name(const char *name) {
     int end = 0;
-    return (sscanf(name, ".%*[0-9].%*[0-9].part%n", &end) == 0 && end > 0 && !name[end]) ||
-           strncmp(name, ".awfetch-", 9) == 0; /* as 0.1.0 named them */
+    return sscanf(name, ".%*[0-9].%*[0-9].part%n", &end) == 0 && end > 0 && !name[end];
 }
 
 /* Makes each folder that has a slash after it in `path`. */
