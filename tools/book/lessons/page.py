@@ -14,7 +14,7 @@ MARKDOWN = MarkdownIt("commonmark").enable("table")
 
 # The options that each directive takes: True for NAME=VALUE, False for a bare word.
 OPTIONS: dict[str, dict[str, bool]] = {
-    "snippet": {"bare": False, "from": True, "to": True},
+    "snippet": {"bare": False, "prototypes": False, "from": True, "to": True},
     "diff": {"bare": False, "context": True},
     "run": {"status": True, "unordered": False, "numbers": False, "vary": True, "head": True,
             "tail": True, "timeout": True, "alone": False, "setup": True, "needs": True,

@@ -60,7 +60,8 @@ def c_regions(text: str) -> dict[str, Span]:
     for line in PREPROCESSOR.finditer(code):
         if macro := re.match(r"\s*#\s*define\s+(\w+)", line[0]):
             definitions.setdefault(macro[1], span(*line.span()))
-    code = re.sub(r"#ifdef __cplusplus.*?#endif", blank, code, flags=re.DOTALL)
+    code = re.sub(r"#ifdef __cplusplus.*?#endif|\bAW_(BEGIN|END)_DECLS\b", blank, code,
+                  flags=re.DOTALL)
     code = PREPROCESSOR.sub(blank, code)
     for start, end, outline in c_declarations(code):
         names = c_names(outline)
@@ -127,6 +128,15 @@ def extract(path: Path, names: list[str], bare: bool) -> list[str]:
         chosen += lines[start:end]
         last_end = end
     return dedent([line for line in chosen if not MARKER.match(line)])
+
+
+def prototypes(path: Path, names: list[str]) -> list[str]:
+    """A header's named declarations, or else all its functions and function types, close set."""
+    def is_function(name: str) -> bool:
+        return bool(re.match(rf"[^{{(]*\b{name}\([^{{]*;", " ".join(extract(path, [name], True))))
+
+    names = names or list(filter(is_function, c_regions(path.read_text(encoding="utf-8"))))
+    return [line for line in extract(path, names, True) if line]
 
 
 def dedent(lines: list[str]) -> list[str]:

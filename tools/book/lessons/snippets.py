@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from page import Directive, Page, Rot, fenced
-from regions import extract, narrow
+from regions import extract, narrow, prototypes
 
 LANGUAGES = {".c": "c", ".h": "c", ".py": "python", ".S": "asm", ".go": "go",
              ".js": "javascript", ".rs": "rust"}
@@ -32,6 +32,8 @@ def snippet(page: Page, directive: Directive) -> list[str]:
     if not directive.words:
         raise Rot("write: snippet: FILE [NAME...]")
     path, names, options = source(directive.words[0]), directive.words[1:], directive.options
+    if "prototypes" in options:
+        return [f"<sub>From {page.link_to(path)}</sub>", "", *fenced("c", prototypes(path, names))]
     lines = narrow(extract(path, names, "bare" in options), options.get("from"), options.get("to"))
     caption = f"<sub>From {place(page, path, names)}</sub>"
     return [caption, "", *fenced(LANGUAGES[path.suffix], lines)]
