@@ -3,10 +3,10 @@
 # Every path is relative, so the checkout may live anywhere. A target that installs what it needs
 # does so first and then calls make again, so that pkg-config is asked after the install.
 
-VERSION := 0.1.0
+VERSION := 0.3.0
 BUILD ?= build
 STAGES := 01_blocking 02_nonblocking 03_select_loop 04_callbacks 05_coroutines 06_semaphore
-NEEDS := common/needs.sh
+NEEDS = CC='$(CC)' common/needs.sh
 PYTHON ?= /usr/bin/python3
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
@@ -14,14 +14,15 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory
 .SECONDARY:
 .PHONY: all clean help setup
 
-all: ## Build everything; install nothing
+all: ## Build everything that this machine has the libraries for
 
-include common/mk/build.mk common/mk/copy.mk common/mk/install.mk
+include common/mk/checkout.mk common/mk/build.mk common/mk/copy.mk common/mk/install.mk
 include $(wildcard 06_semaphore/*.mk tools/awfetch/*.mk bench/*.mk tools/book/*.mk tools/course/*.mk tests/*.mk)
 
-setup: ## Install the packages that the build needs
+setup: ## Install the libraries of every program, and build them all
 	@$(NEEDS) build
 	@$(NEEDS) --optional uring
+	@$(MAKE) $(PARALLEL) all >/dev/null
 
 clean: ## Remove everything that was built
 	rm -rf $(BUILD)

@@ -14,7 +14,7 @@ $(HARNESS): $(call objects,$(filter-out $(BENCH_PROGRAMS),$(wildcard bench/*.c b
 $(HARNESS): LIBS += $(call package_libs,jansson)
 $(BUILD)/obj/bench/harness/%.o: INCLUDES = -Ibench $(call package_flags,jansson)
 $(BUILD)/measure: $(call objects,bench/harness/measure.c bench/harness/util.c)
-$(PEERS)/await-tasks: $(call objects,bench/tasks.c) $(LIBAWAIT)
+$(PEERS)/await-tasks: $(call objects,bench/tasks.c) $(LIBAWAIT_CORE)
 $(BUILD)/obj/bench/tasks.o: INCLUDES = $(LIB_INCLUDES)
 $(PEERS)/libuv-server: $(call objects,bench/baselines/server_libuv.c)
 $(PEERS)/libuv-server: LIBS += $(call package_libs,libuv)
@@ -23,7 +23,7 @@ $(HARNESS) $(BUILD)/measure $(addprefix $(PEERS)/,await-tasks libuv-server threa
 	$(call show,LD)
 	$(Q)$(LINK)
 
-all: $(HARNESS) $(PEERS)/await-tasks $(PEERS)/threads-server
+all: $(call if_installed,json,$(HARNESS)) $(PEERS)/await-tasks $(PEERS)/threads-server
 
 # Go's cache knows when its compiler or the source has changed. With no Go, the peer is absent.
 go_peer = if command -v "$$GO" >/dev/null; then \
@@ -52,19 +52,19 @@ $(BENCHMARKS): export CFLAGS := $(CFLAGS)
 $(BENCHMARKS): export WORK := $(WORK)
 
 bench: ## Time the stages beside Python, and plot them (QUICK=1 is shorter)
-	@$(NEEDS) build bench
+	@$(NEEDS) server http bench
 	@$(NEEDS) --optional baselines strace uring
 	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(SERVER) programs $(REFERENCE_FETCH)
 	@$(HARNESS) $@
 
 bench-yours: ## Time your program beside asyncio and the nearest stage, in ten seconds
-	@$(NEEDS) build bench
+	@$(NEEDS) server bench
 	@$(NEEDS) --optional baselines
 	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(SERVER) $(filter %/fetch %/fetch_epoll,$(PROGRAMS))
 	@$(HARNESS) $@
 
 bench-tasks:
-	@$(NEEDS) build bench
+	@$(NEEDS) json bench
 	@$(NEEDS) --optional baselines runtimes
 	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(PEERS)/await-tasks $(PEERS)/threads-server \
 	    $(filter %/http_server,$(EXAMPLES))

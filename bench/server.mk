@@ -5,4 +5,5 @@ $(SERVER): $(call objects,$(wildcard bench/server/*.c))
 	$(call show,LD)
 	$(Q)$(LINK) $(call package_libs,libevent)
 
-all: $(SERVER)
+$(call objects,$(wildcard bench/server/*.c)): | $(call needs,server)
+all: $(call if_installed,server,$(SERVER))

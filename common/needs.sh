@@ -12,17 +12,19 @@ set -u
 # no package that starts a service: nghttp2-server has none, but nghttp2 brings the nghttpx proxy.
 table() {
     cat <<TABLE
-build                compiler stdio.h                   gcc libc6-dev
-build                command  ${PKG_CONFIG:-pkg-config} pkg-config
-build                library  libcurl                   libcurl4-openssl-dev ca-certificates
-build                library  jansson                   libjansson-dev
-build                library  zlib                      zlib1g-dev
-build                library  libbrotlidec              libbrotli-dev
-build                library  libzstd                   libzstd-dev
-build                library  libevent                  libevent-dev
-build                library  gumbo                     libgumbo-dev
-build                compiler uthash.h                  uthash-dev
-build                compiler csv.h                     libcsv-dev
+compiler             compiler stdio.h                   gcc libc6-dev
+sanitizers           links    -fsanitize=address,undefined $sanitizer_package
+json,curl,uring      command  ${PKG_CONFIG:-pkg-config} pkg-config
+json                 library  jansson                   libjansson-dev
+server,http          library  zlib                      zlib1g-dev
+server               library  libevent                  libevent-dev
+curl                 library  libcurl                   libcurl4-openssl-dev ca-certificates
+http                 library  libbrotlidec              libbrotli-dev
+http                 library  libzstd                   libzstd-dev
+awfetch              library  gumbo                     libgumbo-dev
+awfetch              library  expat                     libexpat1-dev
+awfetch              compiler uthash.h                  uthash-dev
+awfetch              compiler csv.h                     libcsv-dev
 test,lessons,lint,uring library liburing                liburing-dev
 test                 library  criterion                 libcriterion-dev
 test,https           command  nghttpd                   nghttp2-server
@@ -30,12 +32,12 @@ test,peers,https     command  openssl                   openssl
 bench,figures        command  gnuplot                   gnuplot-nox
 bench,figures        file     /usr/share/fonts/*/*      fonts-dejavu-core
 baselines,soak,fresh python   asyncio                   python3
-test                 command  python3                   python3
+course,shell,test    command  python3                   python3
 baselines            python   httpx                     python3-httpx
 baselines            python   aiohttp                   python3-aiohttp
 baselines            python   uvloop                    python3-uvloop
 peers,runtimes       command  ${GO:-go}                 golang-go
-peers,lessons        command  curl                      curl
+peers,lessons,shell  command  curl                      curl
 peers,soak           command  wget                      wget
 peers                command  wget2                     wget2
 peers,runtimes       command  wrk                       wrk
@@ -45,8 +47,8 @@ peers                python   scrapy                    python3-scrapy
 peers                python   lxml                      python3-lxml
 peers,soak           file     /usr/share/doc/python3*/html/index.html python3-doc
 lessons,site         python   markdown_it               python3-markdown-it
-lessons,strace       command  strace                    strace
-test,lessons         command  gdb                       gdb
+lessons,shell,strace command  strace                    strace
+test,lessons,shell,gdb command gdb                       gdb
 site                 theme    material                  mkdocs mkdocs-material
 site                 python   pygments                  python3-pygments
 browser              command  chromedriver              chromium chromium-driver
@@ -73,6 +75,50 @@ fresh                command  mmdebstrap                mmdebstrap
 TABLE
 }
 
+# The groups that a group stands on.
+with_implied() {
+    for group; do
+        echo "$group"
+        case $group in
+        build) with_implied server awfetch ;;
+        awfetch) with_implied http json ;;
+        http) with_implied curl ;;
+        server) with_implied json ;;
+        curl | json | sanitizers) with_implied compiler ;;
+        esac
+    done
+}
+
+# What its makers call it, so that it can be found on any system.
+upstream_name() {
+    case $1 in
+    stdio.h) echo 'a C compiler' ;;
+    -fsanitize=*) echo "the sanitizers of ${CC:-cc} ($sanitizer_name)" ;;
+    jansson) echo Jansson ;;
+    libbrotlidec) echo Brotli ;;
+    libzstd) echo Zstandard ;;
+    gumbo) echo Gumbo ;;
+    expat) echo Expat ;;
+    uthash.h) echo uthash ;;
+    csv.h) echo libcsv ;;
+    criterion) echo Criterion ;;
+    nghttpd) echo nghttp2 ;;
+    redis-check-rdb) echo Redis ;;
+    asyncio | python3) echo 'Python 3' ;;
+    markdown_it) echo markdown-it-py ;;
+    material) echo 'Material for MkDocs' ;;
+    dot) echo Graphviz ;;
+    */fonts/*) echo 'a font' ;;
+    */doc/python3*) echo "Python's documentation" ;;
+    *) echo "$1" ;;
+    esac
+}
+
+case ${CC:-cc} in
+*clang*) sanitizer_name=compiler-rt sanitizer_package=libclang-rt-dev ;;
+*) sanitizer_name='libasan and libubsan' sanitizer_package=gcc ;;
+esac
+
 # The first python3 on PATH often cannot see the modules that apt installs.
 python=${PYTHON:-/usr/bin/python3}
 
@@ -82,6 +128,7 @@ present() {
     command) PATH=$PATH:/usr/sbin command -v "$2" ;;
     library) "${PKG_CONFIG:-pkg-config}" --exists "$2" ;;
     compiler) echo "#include <$2>" | ${CC:-cc} ${CPPFLAGS:-} -E -x c - ;;
+    links) echo 'int main(void) { return 0; }' | ${CC:-cc} "$2" -x c - -o /dev/null ;;
     python) "$python" -c "import importlib.util as u, sys; sys.exit(not u.find_spec('$2'))" ;;
     theme) "$python" -c "import mkdocs.utils as u; u.get_themes()['$2']" ;;
     file) ls -d $2 ;;
@@ -96,13 +143,7 @@ probe() {
         for group; do
             case ,$groups, in *,"$group",*) ;; *) continue ;; esac
             if ! present "$kind" "$name"; then
-                case $name in
-                stdio.h) name='a C compiler' ;;
-                asyncio) name=Python ;;
-                */fonts/*) name='a font' ;;
-                */doc/python3*) name="Python's documentation" ;;
-                esac
-                missing="$missing${missing:+, }$name"
+                missing="$missing${missing:+, }$(upstream_name "$name")"
                 packages="$packages${packages:+ }$supply"
             fi
             break
@@ -113,8 +154,13 @@ ROWS
 }
 
 give_up() {
-    echo "$1 On Debian or Ubuntu, install them with:" >&2
-    echo "    sudo apt-get install --no-install-recommends $packages" >&2
+    if command -v apt-get >/dev/null; then
+        echo "$1 To install them yourself:"
+        echo "    sudo apt-get install --no-install-recommends $packages"
+    else
+        echo "This system has no apt-get. Install them with its own package manager, each library"
+        echo "with its headers: that package's name often ends in -dev or -devel."
+    fi >&2
     [ "$mode" = --optional ] || exit 1
     echo 'Going on without them.' >&2
     exit 0
@@ -142,7 +188,7 @@ apt_install() {
 
 mode=--install
 case ${1:-} in --optional | --check) mode=$1 && shift ;; esac
-known=$(table | cut -d ' ' -f 1 | tr , '\n' | sort -u)
+known=$({ echo build && table; } | cut -d ' ' -f 1 | tr , '\n' | sort -u)
 for group in "${@:-}"; do
     if ! echo "$known" | grep -qxF -e "$group"; then
         echo "usage: $0 [--optional | --check] GROUP..." >&2
@@ -150,13 +196,15 @@ for group in "${@:-}"; do
         exit 2
     fi
 done
+# shellcheck disable=SC2046 # A list of words.
+set -- $(with_implied "$@")
 
 probe "$@"
 [ -z "$missing" ] && exit 0
 echo "Missing: $missing." >&2
 
 [ "$mode" = --check ] && give_up 'Plain make installs nothing; "make setup" does.'
-command -v apt-get >/dev/null || give_up 'This system has no apt-get.'
+command -v apt-get >/dev/null || give_up ''
 if [ "$(id -u)" != 0 ]; then
     command -v sudo >/dev/null || give_up 'Installing needs root, and there is no sudo.'
     may_use_sudo || give_up 'Not using sudo without a yes (on a terminal, or ASSUME_YES=1).'

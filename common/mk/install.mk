@@ -6,7 +6,7 @@ PUBLIC_HEADERS := $(filter-out %/aw_context.h, \
     $(wildcard $(STAGES:%=%/lib/aw_*.h) $(STAGES:%=%/lib/*/aw_*.h))) 06_semaphore/lib/await.h
 DIST := await-in-c-$(VERSION)
 DIST_FILES := $(STAGES) bench common docs tests tools Makefile LICENSE $(wildcard *.md) setup.cfg \
-    .ci .clang-format .clang-tidy .devcontainer .github .gitignore
+    .ci .clang-format .clang-tidy .devcontainer .github .gitattributes .gitignore
 
 # HTTP is a shared library of its own, so that a program without it loads libc alone. libawait.a
 # holds both, from the same objects. Raise ABI when a program built before would break.

@@ -22,7 +22,5 @@ all:
 
 run:
 	$(if $(filter $(PROGRAM),$(CHOICES)),,$(error PROGRAM must be one of: $(CHOICES)))
-	@../common/needs.sh build $(if $(filter %_uring,$(PROGRAM)),uring)
-	@$(MAKE) -C .. $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$$(nproc)) \
-	    $(BINARY) $(BUILD)/practice-server >/dev/null
+	@$(MAKE) -C .. runnable GOAL=$(STAGE)/$(PROGRAM).c
 	@cd .. && $(BUILD)/practice-server -- sh -c "$$RUN_COMMAND"

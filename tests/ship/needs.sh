@@ -1,4 +1,5 @@
 #!/bin/sh
+# shellcheck disable=SC2016 # The fakes expand their own variables.
 # Test common/needs.sh on a pretend machine. Its PATH holds a fake apt-get, sudo and id, and
 # nothing that could install a package.
 set -eu
@@ -14,7 +15,6 @@ fake() {
 }
 
 # Begin the case $1, as the user with id $2. The group "peers" lacks wrk and wget2.
-# shellcheck disable=SC2016 # The fakes expand their own variables.
 given() {
     name=$1 ran=$((ran + 1))
     rm -rf "$bin" && mkdir "$bin" && : >"$machine/log"
@@ -48,6 +48,7 @@ exits() {
 needs() { sh "$machine/run" "$@" </dev/null; }
 answering() { echo "$1" | SHELL=/bin/sh script -qec "sh '$machine/run' peers" /dev/null; }
 has() { grep -q -e "$2" "$machine/$1" || fail "no '$2' in the $1"; }
+lacks() { ! grep -q -e "$2" "$machine/$1" || fail "'$2' in the $1"; }
 empty() { [ ! -s "$machine/$1" ] || fail "the $1 is not empty"; }
 
 given 'root installs just what is missing, then is silent' 0
@@ -76,13 +77,23 @@ empty log
 YES=1 exits 0 needs peers
 has log '^sudo'
 
-for absent in sudo apt-get; do
-    given "without $absent the packages are named" 1000
-    rm "$bin/$absent"
-    exits 1 needs peers
-    has said "no $absent" && has said 'apt-get install .* wget2 wrk'
-    exits 0 needs --optional peers
-done
+given 'without sudo the packages are named' 1000
+rm "$bin/sudo"
+exits 1 needs peers
+has said 'no sudo' && has said 'apt-get install .* wget2 wrk'
+exits 0 needs --optional peers
+
+given 'without apt, libraries go by their upstream names' 1000
+rm "$bin/apt-get"
+fake cc '' && fake pkg-config '[ "$2" = zlib ]'
+exits 1 needs server
+has said 'Missing: Jansson, libevent\.' && has said 'no apt-get' && lacks said 'libjansson-dev'
+
+given 'a compiler without its sanitizers is named as that' 0
+fake cc 'case $1 in -fsanitize=*) exit 1 ;; esac'
+exits 0 needs --check compiler
+exits 1 needs --check sanitizers
+has said 'Missing: the sanitizers of cc (libasan and libubsan)'
 
 given 'a package that apt lacks fails, unless optional: then the rest is installed' 0
 ABSENT=wget2 exits 1 needs peers
@@ -91,7 +102,7 @@ has said 'Still missing: wget2\.'
 
 given 'an install that supplies nothing is noticed' 0
 exits 1 needs test
-has said 'Still missing: .*criterion'
+has said 'Still missing: .*Criterion'
 
 given 'a missing file is named in words, not by its pattern' 0
 fake ls 'exit 2'

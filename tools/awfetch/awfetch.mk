@@ -15,7 +15,8 @@ $(AWFETCH): $(call objects,$(wildcard tools/awfetch/*.c)) $(AWFETCH_PARTS) $(LIB
 	$(call show,LD)
 	$(Q)$(LINK)
 
-all 06_semaphore: $(AWFETCH)
+all 06_semaphore: $(call if_installed,awfetch,$(AWFETCH))
+$(call objects,$(wildcard tools/awfetch/*.c tools/awfetch/*/*.c)): | $(call needs,awfetch)
 
 AWFETCH_FUZZERS := link page results robots
 $(AWFETCH_FUZZERS:%=$(BUILD)/fuzzers/%): $(AWFETCH_PARTS)

@@ -3,8 +3,8 @@
 .PHONY: shell lessons check-lessons test-lesson-checker lesson-programs
 
 shell: ## Open a shell that has a practice server of its own ($PRACTICE_URL)
-	@$(NEEDS) build
-	@$(NEEDS) --optional lessons
+	@$(NEEDS) server
+	@$(NEEDS) --optional shell
 	@$(MAKE) $(PARALLEL) $(SERVER) >/dev/null
 	@env -u MAKEFLAGS -u MAKELEVEL $(SERVER) -- env COURSE_BUILD=$(BUILD) \
 	    BASH_ENV=tools/course/work/shell.sh bash --rcfile tools/course/work/shell.sh || true
