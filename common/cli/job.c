@@ -128,8 +128,6 @@ int job_start(struct job *job) {
     const char *ending = job->options->traits & KEEPS_ALIVE ? "\r\n" : "Connection: close\r\n\r\n";
     open_exchange(job, (const char *[]){"GET ", path, " HTTP/1.1\r\nHost: ", job->origin->authority,
                                         headers, ending, NULL});
-    if (job->options->traits & USES_CURL) /* it sends no bytes; a mine.c may read its URL here */
-        job->request = job->resolved_url;
     return 0;
 }
 

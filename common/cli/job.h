@@ -28,12 +28,7 @@ struct outputs {
 };
 
 struct job {
-    union {
-        const struct options *options;
-        const struct {
-            struct options options;
-        } * batch; /* job->batch->options, as a mine.c may spell it */
-    };
+    const struct options *options;
     const struct origin *origin; /* where to connect; NULL if the URL is bad */
     char *url;                   /* as given */
     char *resolved_url;          /* with a scheme, and encoded: what libcurl needs */

@@ -139,13 +139,6 @@ Test(job, no_program_prints_a_password) {
     }
 }
 
-Test(job, keeps_the_spellings_of_a_mine_c_from_the_first_release) {
-    struct job *job = start_job(USES_CURL);
-    cr_assert_str_eq(job->request, "http://localhost:81/a%20b");
-    cr_assert_eq(&job->batch->options, &batch.options);
-    batch_close(&batch, -EINTR);
-}
-
 Test(job, one_libcurl_handle_survives_any_number_of_stale_connections) {
     const char *url = textf("%s/bytes/1?fault=stale\n", practice_start(NULL).url), *list = "";
     for (int i = 0; i < 20; i++)
