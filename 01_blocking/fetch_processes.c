@@ -28,6 +28,7 @@ struct pool {
 static _Noreturn void work(struct pool *pool) {
     /* Only the parent decides when to stop. It says so with SIGTERM, and so does its death. */
     signal(SIGINT, SIG_IGN);
+    signal(SIGTERM, SIG_DFL);
     int error = interrupt_catch(SIGTERM);
     prctl(PR_SET_PDEATHSIG, SIGTERM);
     close(pool->results[0]);

@@ -37,9 +37,11 @@ static int first_task(void *unused) {
 }
 
 int main(void) {
+    signal(SIGINT, SIG_DFL); /* in the background it would be ignored, and we would never end */
     int error = aw_run(first_task, NULL);
     if (error != -EINTR)
         errx(1, "%s", strerror(-error));
     puts("interrupted, and nothing is left running");
-    return 128 + SIGINT; /* what a shell reports for a program that Ctrl-C ended */
+    fflush(stdout);
+    raise(aw_interrupt_signal()); /* its handler is gone by now, so this ends the program */
 }

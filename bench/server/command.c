@@ -63,6 +63,15 @@ static void start_command(char **command, const char *url, int hosts, const sigs
     _exit(status);
 }
 
+/* A shell stops its loop or script only for a command that Ctrl-C has killed. */
+static void die_of_interrupt(void) {
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    raise(SIGINT);
+    sigprocmask(SIG_UNBLOCK, &interrupt, NULL);
+}
+
 static void on_signal(int fd, short events, void *base) {
     (void)events;
     struct signalfd_siginfo info;
@@ -72,6 +81,8 @@ static void on_signal(int fd, short events, void *base) {
     if (info.ssi_signo == SIGCHLD) {
         if (child && waitpid(child, &status, WNOHANG) == child) {
             exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+            if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT)
+                die_of_interrupt();
             event_base_loopbreak(base);
         }
     } else if (!child) {

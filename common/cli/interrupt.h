@@ -1,5 +1,6 @@
 /* Ctrl-C. The first sets a flag, so that the program can stop in good order; the second ends the
- * process at once.
+ * process at once. Either way the process dies of the signal in the end, whatever main returns: only
+ * that tells a shell to stop the script or loop that ran it.
  *
  * The signal makes a system call that is waiting fail with EINTR. But it can also land between the
  * test of the flag and the call, which then sleeps on. So a loop also watches interrupt_fd,
@@ -13,17 +14,13 @@
  * interrupt_catch there is nothing to save, so the first Ctrl-C ends the process. */
 void interrupt_init(void);
 
-/* Treats this signal as described above. Returns 0 or a negative errno. */
+/* Treats this signal as described above, unless it is ignored. Returns 0 or a negative errno. */
 int interrupt_catch(int signal_number);
 
 /* Stops the program as a first Ctrl-C would. Any thread may call it, any number of times. */
 void interrupt_request(void);
 
 bool interrupted(void);
-
-/* The exit status after an interrupt: 128 and the number of the signal, which is SIGINT's unless
- * another was caught. */
-int interrupt_status(void);
 
 /* A descriptor that is readable from the moment of the interrupt. Do not read or close it. */
 int interrupt_fd(void);

@@ -1,1 +1,1 @@
-$(BUILD)/tests/common: | $(PROGRAMS_01_blocking) $(PROGRAMS_06_semaphore)
+$(BUILD)/tests/common: | $(PROGRAMS) $(AWFETCH)

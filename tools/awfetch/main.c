@@ -190,7 +190,7 @@ int main(int argc, char **argv) {
     if (error == -EINTR) {
         bool resumable = program.resume.regular && !program.settings.crawl;
         fprintf(stderr, "awfetch: interrupted%s\n", resumable ? "; --resume fetches the rest" : "");
-        return interrupt_status();
+        return EXIT_INTERRUPTED;
     }
     return fatal_status() ? fatal_status() : program.tally.summary.failed ? EXIT_SOME_FAILED : 0;
 }
