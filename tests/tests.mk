@@ -2,11 +2,11 @@
 # other C files of that folder and tests/support/, one program: build/tests/NAME. A suite adds its
 # own flags and prerequisites in tests/NAME/suite.mk.
 
-SUITES ?= $(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/test_*.c))))
+SUITES ?= conformance $(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/test_*.c))))
 TEST_SUPPORT := $(BUILD)/obj/tests/support.a
-$(TEST_SUPPORT): $(call objects,$(wildcard tests/support/*.c))
+$(TEST_SUPPORT): $(call objects,$(wildcard tests/support/*.c tools/course/support/*.c))
 
-$(BUILD)/obj/tests/%.o: INCLUDES += -Itests/support $(COMMON_INCLUDES) $(LIB_INCLUDES) \
+$(BUILD)/obj/tests/%.o: INCLUDES += -Itools/course/support $(COMMON_INCLUDES) $(LIB_INCLUDES) \
     -DBUILD_DIR='"$(BUILD)"'
 
 define suite_rules

@@ -83,10 +83,10 @@ passes_on_arm64() {
     local source check name
     "$steps" start "$dir" && "$steps" reference 12 "$dir" && rm "$dir"/{fetch.c,pool.c} || return
     (cd "$dir" && aarch64-linux-gnu-gcc -O2 -D_GNU_SOURCE -iquote given -c ./*.[cS] given/clock.c \
-        "$OLDPWD/$here/checks/check.c") || return
+        "$OLDPWD/tools/course/harness/check.c") || return
     for source in "$here"/checks/{06,07,08,09,10,11}.c; do
         check=$dir/$(basename "$source" .c)
-        aarch64-linux-gnu-gcc -O2 -D_GNU_SOURCE -static -iquote "$dir" -o "$check" "$source" "$dir"/*.o || return
+        aarch64-linux-gnu-gcc -O2 -D_GNU_SOURCE -static -Itools/course/harness -iquote "$dir" -o "$check" "$source" "$dir"/*.o || return
         while read -r name; do
             STEP_SECONDS=60 qemu-aarch64 "$check" "$name" || return
         done < <(qemu-aarch64 "$check" --list | grep -v 'one_thread\|FINISHED')

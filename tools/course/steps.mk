@@ -23,7 +23,9 @@ $(PROJECT)/common/%.o: common/%.c $(filter %.h,$(STEP_GIVEN)) $(PROJECT)/compile
 	$(Q)$(STEP_CC) -O0 -DAWAIT_VERSION='"$(VERSION)"' $(COMMON_INCLUDES) -c -o $@ $<
 $(PROJECT)/given.a: $(patsubst %.c,$(PROJECT)/%.o,$(filter %.c,$(STEP_GIVEN)))
 
-$(PROJECT)/%.o: tools/course/steps/checks/%.c tools/course/steps/checks/check.h $(PROJECT)/compiler
+$(PROJECT)/check.o: tools/course/harness/check.c $(PROJECT)/compiler
+	$(Q)$(STEP_CC) -c -o $@ $<
+$(PROJECT)/%.o: tools/course/steps/checks/%.c $(PROJECT)/compiler
 	$(call show,CC)
 	$(Q)$(STEP_CC) -c -o $@ $<
 
@@ -33,8 +35,8 @@ $(PROJECT)/%.txt: $(BUILD)/%
 	$(Q)$< >$@
 
 # The conformance suite, and the steps' own cases.
-$(BUILD)/obj/tools/course/steps/checks/%.o: INCLUDES += -Itests/conformance
-$(PROJECT)/cases: $(call objects,tools/course/steps/checks/fetch.c $(wildcard tests/conformance/*.c) \
+$(BUILD)/obj/tools/course/steps/checks/%.o: INCLUDES += -Itools/course/conformance
+$(PROJECT)/cases: $(call objects,tools/course/steps/checks/fetch.c $(wildcard tools/course/conformance/*.c) \
     tests/support/runner.c tests/support/private_socket.c) $(BUILD)/obj/tests/support.a $(LIBCOMMON) \
     | $(BUILD)/tests/fence.so $(SERVER)
 	$(call show,LD)
@@ -67,7 +69,7 @@ STEP_TIDY := $(patsubst %.c,$(BUILD)/obj/%.tidy.o,$(filter %.c,$(REFERENCE)) \
     $(wildcard tools/course/steps/*/*.c tests/course/*/*.c))
 $(STEP_TIDY): | $(BUILD)/reference/steps
 $(STEP_TIDY): INCLUDES = -iquote $(BUILD)/reference/steps/$(notdir $(@D)) \
-    -iquote $(BUILD)/reference -Itests/support -Itests/conformance
+    -iquote $(BUILD)/reference -Itools/course/support -Itools/course/conformance
 $(BUILD)/reference/steps: $(BUILD)/reference/Makefile
 	@for step in $$(ls tools/course/reference); do $(STEPS) reference $${step#0} $@/$$step; done
 endif

@@ -6,9 +6,9 @@ WORK_TARGETS := start learn exercise step hint solution catch-up grade
 WORK_TOOL = WORK=$$WORK_FOLDER BUILD='$(BUILD)' CC='$(CC)' $(EXERCISE_SETTINGS) tools/course/work/work.sh
 LIMIT_TOOL := $(BUILD)/work/limit
 
-$(BUILD)/obj/tools/course/%.o: INCLUDES += -Itests/support $(COMMON_INCLUDES) $(LIB_INCLUDES) \
+$(BUILD)/obj/tools/course/%.o: INCLUDES += -Itools/course/support $(COMMON_INCLUDES) $(LIB_INCLUDES) \
     -DBUILD_DIR='"$(BUILD)"'
-$(LIMIT_TOOL): $(call objects,tools/course/work/limit.c tests/support/descendants.c)
+$(LIMIT_TOOL): $(call objects,tools/course/work/limit.c tools/course/support/descendants.c)
 	$(call show,LD)
 	$(Q)$(LINK)
 

@@ -58,7 +58,7 @@ check_runtime() {
     printf -v source '%s/checks/%02d.c' "$here" "$1"
     [ -f "$source" ] || return 0
     : >"$work/log"
-    link checks "$source" "$built/check.o" || explain_build || return
+    link checks -Itools/course/harness "$source" "$built/check.o" || explain_build || return
     [[ -z ${CASE:-} ]] || { "$work/checks" --list | grep -qxF -- "$CASE" && wanted "$CASE"; } || return 0
     if has_function checks 'job_.*'; then
         echo 'The runtime calls the job_ functions. It must know nothing of HTTP: that belongs in'

@@ -105,7 +105,7 @@ const char *repeated(const char *url, size_t count) {
 
 size_t fence_count(const char *event) {
     const char *log = file_read(fence_log, NULL);
-    EXPECT(log, "the program to load tests/conformance/fence, so it must be linked dynamically");
+    EXPECT(log, "the program to load tools/course/conformance/fence, so it must be linked dynamically");
     return count_occurrences(log, event);
 }
 
