@@ -3,9 +3,9 @@
 //
 //     cc minimal.c -o minimal && ./minimal HOST PORT PATH...
 
-// POSIX has since dropped ucontext: macOS wants these two lines for it, and musl -lucontext.
+// This keeps to POSIX, but for ucontext, which POSIX dropped in 2008. glibc still has it.
+// With musl, install libucontext and add -lucontext.
 #define _XOPEN_SOURCE 700
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
 #include <errno.h>
 #include <fcntl.h>
