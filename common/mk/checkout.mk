@@ -3,7 +3,7 @@
 
 ifneq ($(shell grep -l "$$(printf '\r')" common/needs.sh),)
 $(info These files have Windows line endings. Clone or unpack the course again, or convert them:)
-$(info $()    grep -rlI --exclude-dir={.git,build,work,seeds} '' . | xargs -d '\n' sed -i 's/\r$$//')
+$(info $()    grep -rlI '' Makefile 0* bench common docs tests tools | xargs -d '\n' sed -i 's/\r$$//')
 $(error Scripts cannot run with Windows line endings)
 endif
 

@@ -1,31 +1,39 @@
 #!/bin/bash
 # Follow the README in a minimal Debian root that has only git and make: clone the last commit into
-# a path with a space, set the proxy variables, and run make test and make bench QUICK=1.
+# a path with a space, set the proxy variables, and pass step 1. Say how much that installed, then
+# run make test and make bench QUICK=1.
 #
 #   tests/ship/fresh.sh FOLDER [root] [reader]     "reader" is a user with sudo; default: both
 #
-# COMMANDS='make' runs something else, and RELEASE=trixie takes another Debian than this machine's.
+# COMMANDS='make' runs something else after step 1, COMMIT= takes another commit, and RELEASE=trixie
+# another Debian than this machine's.
 # The packages come from this machine's own apt sources.
 set -euo pipefail
 unset MAKEFLAGS MAKELEVEL
 commands=${COMMANDS:-make test && make bench QUICK=1}
+first_step='make -C 01_blocking run && make start && make catch-up N=1 && make step N=1'
+
+# How many packages a root has, and their size in KiB.
+installed() {
+    # shellcheck disable=SC2016 # dpkg fills in this field.
+    dpkg-query --admindir="$1/var/lib/dpkg" -Wf '${Installed-Size}\n' |
+        awk '{ size += $1 } END { print NR, size }'
+}
 
 # Runs in a mount and process namespace of its own, so no mount or process outlives it.
 enter() {
-    local root=$1 who=$2 proxy=$3 home=/root path=/usr/sbin:/usr/bin
+    local root=$1 who=$2 proxy=$3 script=$4 home=/root path=/usr/sbin:/usr/bin
     [ "$who" = root ] || home=/home/$who path=/usr/bin
     mount --bind "$root" "$root" # sudo wants / to be a mount point.
     mount -t proc proc "$root/proc"
     mount --rbind /dev "$root/dev"
     chroot --userspec="$who:$who" "$root" env -i -C "$home" HOME="$home" PATH="$path" \
-        ASSUME_YES=1 http_proxy="$proxy" https_proxy="${https_proxy:-$proxy}" sh -c "
-            git -c advice.detachedHead=false -c init.defaultBranch=main \
-                clone -q /await.bundle 'my course' &&
-            cd 'my course' && $commands" </dev/null
+        ASSUME_YES=1 http_proxy="$proxy" https_proxy="${https_proxy:-$proxy}" \
+        sh -c "$script" </dev/null
 }
 
 if [ "${1:-}" = --enter ]; then
-    enter "$2" "$3" "$4"
+    enter "${@:2}"
     exit
 fi
 if [ $# = 0 ] || [ "$(id -u)" != 0 ]; then
@@ -62,6 +70,12 @@ sys.stdin.read()'
 read -r port <&"${COPROC[0]}"
 proxy=${http_proxy:-http://127.0.0.1:$port}
 
+as_user() {
+    unshare --mount --pid --fork --kill-child "$0" --enter "$root" "$who" "$proxy" "$1" 2>&1 |
+        tee -a "$folder/$who.log"
+}
+
+commit=$(git rev-parse "${COMMIT:-HEAD}")
 for who; do
     case $who in root | reader) ;; *) echo "$0: root or reader, not $who" >&2 && exit 2 ;; esac
     root=$folder/$who
@@ -73,8 +87,13 @@ for who; do
     useradd --root "$root" --create-home --user-group reader
     echo 'reader ALL=(ALL) NOPASSWD: ALL' >"$root/etc/sudoers.d/reader"
     start=$SECONDS
-    unshare --mount --pid --fork --kill-child "$0" --enter "$root" "$who" "$proxy" 2>&1 |
-        tee "$folder/$who.log"
-    echo "As $who: passed in $((SECONDS - start)) s."
+    : >"$folder/$who.log"
+    read -r packages_before size_before < <(installed "$root")
+    as_user "git -c advice.detachedHead=false -c init.defaultBranch=main clone -q /await.bundle \
+        'my course' && cd 'my course' && git checkout -q $commit && $first_step"
+    read -r packages size < <(installed "$root")
+    as_user "cd 'my course' && $commands"
+    echo "As $who: passed in $((SECONDS - start)) s. Step 1 took $((packages - packages_before))" \
+        "packages, of $(((size - size_before) * 1024 / 1000000)) MB."
     rm -rf --one-file-system "$root"
 done
