@@ -175,7 +175,7 @@ int main(int argc, char **argv) {
                                      .cq_entries = 2 * batch.count + SUBMISSION_ENTRIES};
     int error = io_uring_queue_init_params(SUBMISSION_ENTRIES, &ring, &params);
     if (error)
-        refuse("the kernel refuses io_uring (%s), as containers often do: use fetch_epoll",
+        usage_error("the kernel refuses io_uring (%s), as containers often do: use fetch_epoll",
                strerror(-error));
 
     struct fetch *fetches = calloc(batch.count, sizeof *fetches);

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "descriptors.h"
-#include "draft.h"
+#include "temp_file.h"
 #include "printer.h"
 #include "record.h"
 #include "url_list.h"
@@ -18,7 +18,7 @@ enum { PRACTICE_USERS = 10, MAX_URLS_AT_ONCE = 20, MAX_URLS = 10 * 1000 * 1000 }
 static int add_url(void *arg, const char *url, size_t line, const char *problem) {
     struct batch *batch = arg;
     if (batch->count == MAX_URLS)
-        refuse("more than %d URLs: awfetch takes a list of any length", MAX_URLS);
+        usage_error("more than %d URLs: awfetch takes a list of any length", MAX_URLS);
     if (batch->count == batch->capacity) {
         batch->capacity = 2 * batch->capacity + 16;
         batch->jobs = checked(reallocarray(batch->jobs, batch->capacity, sizeof *batch->jobs));
@@ -37,16 +37,16 @@ static int add_url(void *arg, const char *url, size_t line, const char *problem)
 static void read_list(struct batch *batch, const char *path) {
     int fd = strcmp(path, "-") == 0 ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
-        refuse("cannot read the list %s: %s", path, strerror(errno));
+        usage_error("cannot read the list %s: %s", path, strerror(errno));
     if (batch->options.trace && is_same_file(fd, batch->options.trace))
-        refuse("--trace %s would write over the list", batch->options.trace);
+        usage_error("--trace %s would write over the list", batch->options.trace);
     struct url_list list = {.on_url = add_url, .arg = batch};
     char data[64 * 1024];
     ssize_t size;
     do {
         size = read(fd, data, sizeof data);
         if (size < 0 || url_list_feed(&list, data, (size_t)size))
-            refuse("cannot read the list %s: %s", path, size < 0 ? strerror(errno) : list.problem);
+            usage_error("cannot read the list %s: %s", path, size < 0 ? strerror(errno) : list.problem);
     } while (size > 0);
     if (fd != STDIN_FILENO)
         close(fd);
@@ -55,7 +55,7 @@ static void read_list(struct batch *batch, const char *path) {
 static void add_practice_users(struct batch *batch) {
     const char *server = getenv("PRACTICE_URL");
     if (!server || !*server)
-        refuse("no URLs: give some, or try `build/practice-server -- %s`; see --help",
+        usage_error("no URLs: give some, or try `build/practice-server -- %s`; see --help",
                program_invocation_name);
     for (int user = 1; user <= PRACTICE_USERS; user++) {
         char url[1024];
@@ -81,7 +81,7 @@ static struct origin *find_origin(struct batch *batch, struct job *job) {
         job_reject(job, problem);
     else if (batch->options.traits & ALL_AT_ONCE && !origin->host->loopback &&
              origin->host->urls > MAX_URLS_AT_ONCE)
-        refuse("more than %d URLs for %s, and this stage would open them all at once: use stage "
+        usage_error("more than %d URLs for %s, and this stage would open them all at once: use stage "
                "06 (build/06_semaphore/%s), which limits them",
                MAX_URLS_AT_ONCE, origin->host->name,
                batch->options.traits & USES_CURL ? "fetch_curl" : "fetch");
@@ -108,13 +108,13 @@ static void open_outputs(struct batch *batch) {
     const struct options *options = &batch->options;
     struct outputs *outputs = &batch->outputs;
     printer_open(interrupt_request); /* results that nobody will see are not worth fetching */
-    int error = options->output ? draft_folder_open(options->output, &outputs->folder) : 0;
+    int error = options->output ? output_folder_open(options->output, &outputs->folder) : 0;
     if (error)
-        refuse("cannot use --output %s: %s", options->output, strerror(-error));
+        usage_error("cannot use --output %s: %s", options->output, strerror(-error));
     if (options->trace) {
         outputs->marks = checked(calloc(batch->count + 1, sizeof *outputs->marks));
         if ((error = trace_open(options->trace, &outputs->trace)))
-            refuse("cannot write --trace %s: %s", options->trace, strerror(-error));
+            usage_error("cannot write --trace %s: %s", options->trace, strerror(-error));
     }
 }
 
@@ -136,7 +136,7 @@ void batch_open(struct batch *batch, int argc, char **argv, unsigned traits) {
             find_address(&batch->jobs[i]);
     int error = interrupt_catch(SIGINT);
     if (error)
-        refuse("cannot catch Ctrl-C: %s", strerror(-error));
+        usage_error("cannot catch Ctrl-C: %s", strerror(-error));
 }
 
 static struct summary settle_jobs(struct batch *batch, bool stopped, int error) {

@@ -9,13 +9,13 @@
 
 #include "bytes.h"
 #include "clock.h"
-#include "draft.h"
+#include "temp_file.h"
 #include "http_reader.h"
 #include "url.h"
 
 struct exchange {
     struct http_reader reader;
-    struct draft draft;
+    struct temp_file temp;
     char request[];
 };
 
@@ -80,8 +80,8 @@ int job_body(struct job *job, const char *data, size_t size) {
     job->bytes += size;
     if (job->outputs->folder < 0 || (job->status && !is_success(job->status)))
         return 0;
-    int error = draft_write(&job->exchange->draft, data, size);
-    return saving(job, error ? error : draft_close(&job->exchange->draft));
+    int error = temp_file_write(&job->exchange->temp, data, size);
+    return saving(job, error ? error : temp_file_close(&job->exchange->temp));
 }
 
 void job_take_reply(struct job *job, int status, size_t size, double connected, double sent,
@@ -112,7 +112,7 @@ static void open_exchange(struct job *job, const char *const *parts) {
     for (char *end = exchange->request; *parts; parts++)
         end = stpcpy(end, *parts);
     http_reader_init(&exchange->reader, on_body, job);
-    exchange->draft = (struct draft){.folder = job->outputs->folder, .number = job->index};
+    exchange->temp = (struct temp_file){.folder = job->outputs->folder, .number = job->index};
     job->exchange = exchange;
     job->request = exchange->request;
     job->request_size = size;
@@ -160,7 +160,7 @@ static void forget_error(struct job *job) {
 void job_restart(struct job *job) {
     http_reader_free(&job->exchange->reader);
     http_reader_init(&job->exchange->reader, on_body, job);
-    draft_discard(&job->exchange->draft);
+    temp_file_discard(&job->exchange->temp);
     forget_error(job);
     job->status = 0;
     job->bytes = 0;
@@ -182,7 +182,7 @@ static int accept_reply(struct job *job) {
         return 0;
     char name[32];
     snprintf(name, sizeof name, "%zu", job->index);
-    return saving(job, draft_keep(&job->exchange->draft, name));
+    return saving(job, temp_file_commit(&job->exchange->temp, name));
 }
 
 static void explain(struct job *job, int error) {
@@ -213,7 +213,7 @@ void job_finish(struct job *job, int error) {
         job_mark_at(job, MARK_DONE, now);
     }
     if (job->exchange) {
-        draft_discard(&job->exchange->draft);
+        temp_file_discard(&job->exchange->temp);
         http_reader_free(&job->exchange->reader);
         free(job->exchange);
         job->exchange = NULL;

@@ -27,7 +27,7 @@ static const struct option long_options[] = {
     {0},
 };
 
-void refuse(const char *format, ...) {
+void usage_error(const char *format, ...) {
     char message[1024];
     va_list arguments;
     va_start(arguments, format);
@@ -60,16 +60,16 @@ static _Noreturn void help(unsigned traits) {
 
 static void set_concurrency(struct options *options, const char *text) {
     if (!(options->traits & BOUNDED))
-        refuse("-c does not apply here: only fetch_threads, fetch_processes and stage 06 take it");
+        usage_error("-c does not apply here: only fetch_threads, fetch_processes and stage 06 take it");
     if (text_to_count(text, 1, MAX_CONCURRENCY, &options->concurrency))
-        refuse("-c takes a whole number from 1 to %d, not '%s'", MAX_CONCURRENCY, text);
+        usage_error("-c takes a whole number from 1 to %d, not '%s'", MAX_CONCURRENCY, text);
 }
 
 static void set_cacert(struct options *options, const char *path) {
     if (!(options->traits & USES_CURL))
-        refuse("--cacert does not apply here: only fetch_curl speaks HTTPS");
+        usage_error("--cacert does not apply here: only fetch_curl speaks HTTPS");
     if (access(path, R_OK) < 0)
-        refuse("cannot read --cacert %s: %s", path, strerror(errno));
+        usage_error("cannot read --cacert %s: %s", path, strerror(errno));
     options->cacert = path;
 }
 
@@ -77,7 +77,7 @@ static void set_option(struct options *options, int option, const char *word) {
     switch (option) {
     case 'i':
         if (options->list)
-            refuse("-i takes one list; join several with cat and use -i -");
+            usage_error("-i takes one list; join several with cat and use -i -");
         options->list = optarg;
         break;
     case 'c':
@@ -85,7 +85,7 @@ static void set_option(struct options *options, int option, const char *word) {
         break;
     case TIMEOUT:
         if (text_to_number(optarg, 0.001, MAX_TIMEOUT, &options->timeout))
-            refuse("--timeout takes seconds from 0.001 to %d, not '%s'", MAX_TIMEOUT, optarg);
+            usage_error("--timeout takes seconds from 0.001 to %d, not '%s'", MAX_TIMEOUT, optarg);
         break;
     case JSON:
         options->json = true;
@@ -105,11 +105,11 @@ static void set_option(struct options *options, int option, const char *word) {
     case 'h':
         help(options->traits);
     case ':':
-        refuse("%s needs a value; see --help", word);
+        usage_error("%s needs a value; see --help", word);
     default:
         if (optopt > 0 && optopt < TIMEOUT)
-            refuse("unknown option -%c; see --help", optopt);
-        refuse("unknown option %s; see --help", word);
+            usage_error("unknown option -%c; see --help", optopt);
+        usage_error("unknown option %s; see --help", word);
     }
 }
 

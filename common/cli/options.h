@@ -31,6 +31,6 @@ struct options {
 void options_parse(struct options *options, int argc, char **argv, unsigned traits);
 
 /* Prints the program's name and a message, safe for a terminal, and exits with EXIT_USAGE. */
-_Noreturn void refuse(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

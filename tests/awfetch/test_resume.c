@@ -67,7 +67,7 @@ Test(resume, after_ctrl_c_only_the_rest_is_fetched) {
     assert_holds(end_and_resume(SIGINT)->err, "1 unfinished");
 }
 
-Test(resume, after_kill_9_only_the_rest_is_fetched_and_no_draft_is_left) {
+Test(resume, after_kill_9_only_the_rest_is_fetched_and_no_temporary_file_is_left) {
     end_and_resume(SIGKILL);
 }
 

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "draft.h"
+#include "temp_file.h"
 #include "runs.h"
 #include "store.h"
 #include "url.h"
@@ -56,7 +56,7 @@ Test(store, random_urls_all_get_files_of_their_own_inside_the_folder) {
     struct rng rng = {7};
     int folder;
     size_t count = 0;
-    cr_assert_eq(draft_folder_open(path, &folder), 0);
+    cr_assert_eq(output_folder_open(path, &folder), 0);
     for (size_t round = 0; round < sizeof urls / sizeof *urls; round++) {
         const char *given =
             ARGS("http://h/", "https://h/", "http://h:81/", "http://u@h/")[rng_below(&rng, 4)];
@@ -64,9 +64,9 @@ Test(store, random_urls_all_get_files_of_their_own_inside_the_folder) {
             given = textf("%s%s", given, pieces[rng_below(&rng, sizeof pieces / sizeof *pieces)]);
         char *url = url_resolve(NULL, given, NULL);
         at_test_end(free, url);
-        struct draft draft = {.folder = folder};
-        cr_assert_eq(draft_write(&draft, url, strlen(url)), 0);
-        cr_assert_eq(draft_keep(&draft, name_for(url)), 0, "%s", name_for(url));
+        struct temp_file temp = {.folder = folder};
+        cr_assert_eq(temp_file_write(&temp, url, strlen(url)), 0);
+        cr_assert_eq(temp_file_commit(&temp, name_for(url)), 0, "%s", name_for(url));
         cr_assert_null(strstr(name_for(url), "/."));
         size_t i = 0;
         while (i < count && strcmp(urls[i], url) != 0)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "draft.h"
+#include "temp_file.h"
 #include "fatal.h"
 #include "idn.h"
 #include "options.h"
@@ -18,7 +18,7 @@ enum { MAX_UNSAVED_IN_A_ROW = 20 };
 struct fetch {
     struct job *job;
     struct fetcher *fetcher;
-    struct draft draft;
+    struct temp_file temp;
     char *target;          /* of this attempt's last redirect, resolved; or NULL */
     struct bytes approved; /* the targets that the source has seen, each with its NUL */
     double started;
@@ -62,8 +62,8 @@ static void after_hop(void *arg, const aw_response *response) {
     if (fetch->attempts == 0)
         fetch->started = response->started;
     fetch->attempts = response->attempts;
-    if (!fetch->save_error) /* the draft's descriptor was budgeted with the slot */
-        fetch->save_error = draft_close(&fetch->draft);
+    if (!fetch->save_error) /* the temporary file's descriptor was budgeted with the slot */
+        fetch->save_error = temp_file_close(&fetch->temp);
     scheduler_release(fetch->job, response);
 }
 
@@ -79,7 +79,7 @@ static int take_body(void *arg, const void *data, size_t size) {
     struct fetch *fetch = arg;
     struct source *source = fetch->fetcher->source;
     fetch->fetcher->received += size;
-    if (fetch->saving && (fetch->save_error = draft_write(&fetch->draft, data, size)))
+    if (fetch->saving && (fetch->save_error = temp_file_write(&fetch->temp, data, size)))
         return -EIO;
     int verdict = source->on_body ? source->on_body(source, fetch->job, data, size) : 0;
     fetch->saving &= !verdict;
@@ -87,7 +87,7 @@ static int take_body(void *arg, const void *data, size_t size) {
 }
 
 static int rewind_body(void *arg) {
-    draft_discard(&((struct fetch *)arg)->draft);
+    temp_file_discard(&((struct fetch *)arg)->temp);
     return 0;
 }
 
@@ -129,7 +129,7 @@ static int finish(struct fetch *fetch, aw_response *response) {
     char *file = NULL;
     if (fetch->saving && !response->error && !fetch->save_error) {
         file = store_name(job->name_by_final_url ? final_url : job->url);
-        fetch->save_error = draft_keep(&fetch->draft, file);
+        fetch->save_error = temp_file_commit(&fetch->temp, file);
     }
     explain(fetch, response);
 
@@ -168,7 +168,7 @@ static int fetch_one(void *arg) {
     struct fetcher *fetcher = job->fetcher;
     struct fetch fetch = {.job = job,
                           .fetcher = fetcher,
-                          .draft = {.folder = fetcher->folder, .number = fetcher->drafts++}};
+                          .temp = {.folder = fetcher->folder, .number = fetcher->drafts++}};
     aw_request request = {.url = job->url,
                           .headers = job->no_headers ? NULL : fetcher->settings->headers,
                           .max_size = job->auxiliary ? 0 : fetcher->settings->max_size,
@@ -182,7 +182,7 @@ static int fetch_one(void *arg) {
         error = finish(&fetch, &response);
 
     aw_response_free(&response);
-    draft_discard(&fetch.draft);
+    temp_file_discard(&fetch.temp);
     free(fetch.target);
     free(fetch.approved.data);
     scheduler_end(job);

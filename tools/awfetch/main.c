@@ -15,7 +15,7 @@
 #include "clock.h"
 #include "crawl.h"
 #include "descriptors.h"
-#include "draft.h"
+#include "temp_file.h"
 #include "fatal.h"
 #include "interrupt.h"
 #include "list_source.h"
@@ -82,7 +82,7 @@ static int open_files(struct program *program) {
         return error;
     if (settings->output) {
         program->new_folder = access(settings->output, F_OK) < 0;
-        if ((error = draft_folder_open(settings->output, &program->fetcher.folder)))
+        if ((error = output_folder_open(settings->output, &program->fetcher.folder)))
             return fatal(EXIT_USAGE, "cannot use the folder %s: %s", settings->output,
                          strerror(-error));
     }

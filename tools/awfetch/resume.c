@@ -13,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "draft.h"
+#include "temp_file.h"
 #include "fatal.h"
 #include "hash.h"
 #include "options.h"
@@ -73,11 +73,11 @@ int resume_remember(const struct resume *resume, const struct fingerprint *list)
                         FORMAT_VERSION, list->count, list->hash, folder_hash(resume->settings));
     struct path path = with_suffix(resume->settings->results, ".resume");
     struct path temporary = with_suffix(resume->settings->results, ".resuming");
-    struct draft draft = {.folder = AT_FDCWD, .name = temporary.text};
-    int error = draft_write(&draft, text, size);
+    struct temp_file temp = {.folder = AT_FDCWD, .name = temporary.text};
+    int error = temp_file_write(&temp, text, size);
     if (!error)
-        error = draft_keep(&draft, path.text);
-    draft_discard(&draft);
+        error = temp_file_commit(&temp, path.text);
+    temp_file_discard(&temp);
     return error ? fatal(EXIT_SOME_FAILED, "cannot write %s: %s", path.text, strerror(-error)) : 0;
 }
 
@@ -125,20 +125,20 @@ static bool lock(int fd) {
     return flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-/* The old file's good records, on their way to the draft. */
+/* The old file's good records, on their way to the temporary file. */
 struct copy {
     struct resume *resume;
     int folder;
-    struct draft draft;
+    struct temp_file temp;
     struct bytes lines;
     uint64_t sum;          /* of the records' hashes, less those of the list's URLs */
     size_t missing, found; /* saved bodies */
 };
 
 static int write_lines(struct copy *copy) {
-    int error = draft_write(&copy->draft, copy->lines.data, copy->lines.size);
+    int error = temp_file_write(&copy->temp, copy->lines.data, copy->lines.size);
     copy->lines.size = 0;
-    return error ? cannot("write", copy->draft.name, -error) : 0;
+    return error ? cannot("write", copy->temp.name, -error) : 0;
 }
 
 static int copy_record(struct copy *copy, const char *line, size_t size, size_t number) {
@@ -193,9 +193,9 @@ static int rewrite(struct resume *resume, struct list *list, int folder, FILE *o
     resume->marks = checked(calloc(resume->count / 4 + 1, 1));
 
     struct path temporary = with_suffix(path, ".resuming");
-    struct copy copy = {resume, folder, .draft = {.folder = AT_FDCWD, .name = temporary.text}};
+    struct copy copy = {resume, folder, .temp = {.folder = AT_FDCWD, .name = temporary.text}};
     if (!(error = write_lines(&copy))) {
-        fchmod(copy.draft.fd, mode);
+        fchmod(copy.temp.fd, mode);
         error = copy_records(&copy, old);
     }
     if (!error && !(error = list_scan(list, subtract_hash, &copy)) && copy.sum != 0)
@@ -206,11 +206,11 @@ static int rewrite(struct resume *resume, struct list *list, int folder, FILE *o
                       "before, or give --results another file",
                       copy.missing, settings->results, settings->output);
     if (!error &&
-        (fsync(copy.draft.fd) < 0 || (resume->fd = dup(copy.draft.fd)) < 0 || !lock(resume->fd)))
+        (fsync(copy.temp.fd) < 0 || (resume->fd = dup(copy.temp.fd)) < 0 || !lock(resume->fd)))
         error = cannot("write", temporary.text, errno);
-    if (!error && (error = draft_keep(&copy.draft, path)))
+    if (!error && (error = temp_file_commit(&copy.temp, path)))
         error = cannot("write", path, -error);
-    draft_discard(&copy.draft);
+    temp_file_discard(&copy.temp);
     free(copy.lines.data);
     return error;
 }

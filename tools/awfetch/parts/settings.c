@@ -85,14 +85,14 @@ static const struct option names[] = {
 static size_t count(const char *option, size_t min, size_t max) {
     size_t value;
     if (text_to_count(optarg, min, max, &value))
-        refuse("%s takes a whole number from %zu to %zu, not '%s'", option, min, max, optarg);
+        usage_error("%s takes a whole number from %zu to %zu, not '%s'", option, min, max, optarg);
     return value;
 }
 
 static double seconds(const char *option, double min) {
     double value;
     if (text_to_number(optarg, min, 86400, &value))
-        refuse("%s takes seconds from %g to 86400, not '%s'", option, min, optarg);
+        usage_error("%s takes seconds from %g to 86400, not '%s'", option, min, optarg);
     return value;
 }
 
@@ -104,7 +104,7 @@ static size_t size(void) {
         value *= 1000;
     unit += prefix != NULL;
     if ((*unit && strcasecmp(unit, "b") != 0) || !(value >= 1 && value <= 1e15))
-        refuse("--max-size takes a number of bytes, such as 4096, 500k or 2G, not '%s'", optarg);
+        usage_error("--max-size takes a number of bytes, such as 4096, 500k or 2G, not '%s'", optarg);
     return value;
 }
 
@@ -137,10 +137,10 @@ static void read_headers(struct settings *settings, const char *name) {
         if (whole && is_header(text) && text[0] != '#')
             append(&settings->headers, checked(strdup(text)));
         else if (!whole || (text[0] && text[0] != '#'))
-            refuse("line %zu of %s is not 'Name: value'", number, name);
+            usage_error("line %zu of %s is not 'Name: value'", number, name);
     }
     if (!file || ferror(file))
-        refuse("cannot read %s: %s", name, strerror(errno));
+        usage_error("cannot read %s: %s", name, strerror(errno));
     if (file != stdin)
         fclose(file);
 }
@@ -151,29 +151,29 @@ static void add_header(struct settings *settings) {
     else if (is_header(optarg))
         append(&settings->headers, optarg);
     else
-        refuse("-H takes 'Name: value', on one line, or @FILE");
+        usage_error("-H takes 'Name: value', on one line, or @FILE");
 }
 
 static const char *path(const char *option, const char *earlier) {
     if (earlier || !*optarg)
-        refuse("%s takes one name", option);
+        usage_error("%s takes one name", option);
     return optarg;
 }
 
 static void check(const struct settings *settings, bool crawl_options) {
     if (!settings->list && settings->url_count == 0)
-        refuse("give URLs, or a list with -i FILE (-i - for a pipe); see --help");
+        usage_error("give URLs, or a list with -i FILE (-i - for a pipe); see --help");
     if (settings->resume && settings->crawl)
-        refuse("--resume works for a list, not with --crawl");
+        usage_error("--resume works for a list, not with --crawl");
     if (settings->resume && !settings->results)
-        refuse("--resume needs --results FILE");
+        usage_error("--resume needs --results FILE");
     if (crawl_options && !settings->crawl)
-        refuse(
+        usage_error(
             "--max-depth, --max-pages, --exclude, --no-embeds and --ignore-nofollow need --crawl");
     if (settings->list && strcmp(settings->list, "-") == 0 && feof(stdin))
-        refuse("-H @- and -i - cannot both read standard input");
+        usage_error("-H @- and -i - cannot both read standard input");
     if (settings->cacert && access(settings->cacert, R_OK) < 0)
-        refuse("cannot read %s: %s", settings->cacert, strerror(errno));
+        usage_error("cannot read %s: %s", settings->cacert, strerror(errno));
 }
 
 void settings_parse(struct settings *settings, int argc, char **argv) {
@@ -209,11 +209,11 @@ void settings_parse(struct settings *settings, int argc, char **argv) {
         case 'P': settings->max_pages = count("--max-pages", 1, 100000000); break;
         case 'h': exit(fputs(help, stdout) < 0);
         case 'V': exit(printf("awfetch " AWAIT_VERSION "\n%s\n", curl_version()) < 0);
-        case ':': refuse("%s needs a value; see --help", argv[optind - 1]);
+        case ':': usage_error("%s needs a value; see --help", argv[optind - 1]);
         default:
             if (optopt && strncmp(argv[optind - 1], "--", 2) != 0)
-                refuse("unknown option -%c; see --help", optopt);
-            refuse("unknown option %.*s; see --help", (int)strcspn(argv[optind - 1], "="),
+                usage_error("unknown option -%c; see --help", optopt);
+            usage_error("unknown option %.*s; see --help", (int)strcspn(argv[optind - 1], "="),
                    argv[optind - 1]);
         }
         // clang-format on

@@ -1,4 +1,4 @@
-#include "draft.h"
+#include "temp_file.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -21,10 +21,10 @@ static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
 enum { HIDDEN_SIZE = 48 };
 
 /* The process id keeps two runs that share a folder out of each other's files. */
-static const char *draft_name(const struct draft *draft, char hidden[static HIDDEN_SIZE]) {
-    if (draft->name)
-        return draft->name;
-    snprintf(hidden, HIDDEN_SIZE, ".%zu.%d.part", draft->number, (int)getpid());
+static const char *draft_name(const struct temp_file *temp, char hidden[static HIDDEN_SIZE]) {
+    if (temp->name)
+        return temp->name;
+    snprintf(hidden, HIDDEN_SIZE, ".%zu.%d.part", temp->number, (int)getpid());
     return hidden;
 }
 
@@ -58,7 +58,7 @@ static void remove_stale_drafts(int folder, const char *path) {
     flock(folder, LOCK_SH | LOCK_NB);
 }
 
-int draft_folder_open(const char *path, int *folder) {
+int output_folder_open(const char *path, int *folder) {
     struct bytes inside = {0};
     bytes_printf(&inside, "%s/", path);
     int error = make_folders(AT_FDCWD, inside.data);
@@ -74,81 +74,81 @@ int draft_folder_open(const char *path, int *folder) {
     return 0;
 }
 
-static int append(struct draft *draft, const void *data, size_t size) {
-    if (!draft->open) {
+static int append(struct temp_file *temp, const void *data, size_t size) {
+    if (!temp->open) {
         int flags = O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC;
-        flags |= draft->exists ? 0 : O_CREAT | O_TRUNC;
+        flags |= temp->exists ? 0 : O_CREAT | O_TRUNC;
         char hidden[HIDDEN_SIZE];
-        draft->fd = openat(draft->folder, draft_name(draft, hidden), flags, 0666);
-        if (draft->fd < 0)
+        temp->fd = openat(temp->folder, draft_name(temp, hidden), flags, 0666);
+        if (temp->fd < 0)
             return -errno;
-        draft->exists = draft->open = true;
+        temp->exists = temp->open = true;
     }
-    return write_all(draft->fd, data, size);
+    return write_all(temp->fd, data, size);
 }
 
-int draft_write(struct draft *draft, const void *data, size_t size) {
-    int error = append(draft, data, size);
+int temp_file_write(struct temp_file *temp, const void *data, size_t size) {
+    int error = append(temp, data, size);
     if (error != -EMFILE)
         return error;
     pthread_mutex_lock(&spare_lock);
     close(spare);
-    error = append(draft, data, size);
-    int closing = draft_close(draft);
+    error = append(temp, data, size);
+    int closing = temp_file_close(temp);
     spare = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     pthread_mutex_unlock(&spare_lock);
     return error ? error : closing;
 }
 
-int draft_close(struct draft *draft) {
-    bool was_open = draft->open;
-    draft->open = false;
-    return was_open && close(draft->fd) < 0 ? -errno : 0;
+int temp_file_close(struct temp_file *temp) {
+    bool was_open = temp->open;
+    temp->open = false;
+    return was_open && close(temp->fd) < 0 ? -errno : 0;
 }
 
-static int rename_to(const struct draft *draft, const char *name) {
+static int rename_to(const struct temp_file *temp, const char *name) {
     char hidden[HIDDEN_SIZE];
-    return renameat(draft->folder, draft_name(draft, hidden), draft->folder, name) < 0 ? -errno : 0;
+    return renameat(temp->folder, draft_name(temp, hidden), temp->folder, name) < 0 ? -errno : 0;
 }
 
-/* No rename crosses file systems, so the bytes go to a second draft, beside their destination. */
-static int copy_to(struct draft *draft, const char *name) {
+/* No rename crosses file systems, so the bytes go to a second temp, beside their destination. */
+static int copy_to(struct temp_file *temp, const char *name) {
     char hidden[HIDDEN_SIZE], piece[16384];
-    const char *from = draft_name(draft, hidden), *slash = strrchr(name, '/');
+    const char *from = draft_name(temp, hidden), *slash = strrchr(name, '/');
     struct bytes beside = {0};
     bytes_printf(&beside, "%.*s%s", slash ? (int)(slash + 1 - name) : 0, name, from);
-    struct draft copy = {.folder = draft->folder, .name = beside.data};
-    int fd = openat(draft->folder, from, O_RDONLY | O_CLOEXEC), error = fd < 0 ? -errno : 0;
+    struct temp_file copy = {.folder = temp->folder, .name = beside.data};
+    int fd = openat(temp->folder, from, O_RDONLY | O_CLOEXEC), error = fd < 0 ? -errno : 0;
     for (ssize_t size = 1; !error && size > 0;) {
         size = read(fd, piece, sizeof piece);
-        error = size < 0 ? -errno : draft_write(&copy, piece, size);
+        error = size < 0 ? -errno : temp_file_write(&copy, piece, size);
     }
     if (fd >= 0)
         close(fd);
-    if (!error && !(error = draft_close(&copy)) && !(error = rename_to(&copy, name)))
-        draft_discard(draft);
-    draft_discard(&copy);
+    if (!error && !(error = temp_file_close(&copy)) && !(error = rename_to(&copy, name)))
+        temp_file_discard(temp);
+    temp_file_discard(&copy);
     free(beside.data);
     return error;
 }
 
-int draft_keep(struct draft *draft, const char *name) {
-    int error = draft->exists ? 0 : draft_write(draft, "", 0);
-    if (error || (error = draft_close(draft)))
+int temp_file_commit(struct temp_file *temp, const char *name) {
+    int error = temp->exists ? 0 : temp_file_write(temp, "", 0);
+    if (error || (error = temp_file_close(temp)))
         return error;
-    error = rename_to(draft, name);
-    if (error == -ENOENT && !(error = make_folders(draft->folder, name)))
-        error = rename_to(draft, name);
+    error = rename_to(temp, name);
+    if (error == -ENOENT && !(error = make_folders(temp->folder, name)))
+        error = rename_to(temp, name);
     if (error == -EXDEV)
-        error = copy_to(draft, name);
-    draft->exists = error != 0;
+        error = copy_to(temp, name);
+    temp->exists = error != 0;
     return error;
 }
 
-void draft_discard(struct draft *draft) {
-    draft_close(draft);
+void temp_file_discard(struct temp_file *temp) {
+    temp_file_close(temp);
     char hidden[HIDDEN_SIZE];
-    if (draft->exists)
-        unlinkat(draft->folder, draft_name(draft, hidden), 0);
-    draft->exists = false;
+    if (temp->exists)
+        unlinkat(temp->folder, draft_name(temp, hidden), 0);
+    temp->exists = false;
 }
