@@ -24,7 +24,6 @@ http                 library  libzstd                   libzstd-dev
 awfetch              library  gumbo                     libgumbo-dev
 awfetch              library  expat                     libexpat1-dev
 awfetch              compiler uthash.h                  uthash-dev
-awfetch              compiler csv.h                     libcsv-dev
 test,lessons,lint,uring library liburing                liburing-dev
 test                 library  criterion                 libcriterion-dev
 test,https           command  nghttpd                   nghttp2-server
@@ -100,7 +99,6 @@ upstream_name() {
     gumbo) echo Gumbo ;;
     expat) echo Expat ;;
     uthash.h) echo uthash ;;
-    csv.h) echo libcsv ;;
     criterion) echo Criterion ;;
     nghttpd) echo nghttp2 ;;
     redis-check-rdb) echo Redis ;;

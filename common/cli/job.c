@@ -112,7 +112,7 @@ static void open_exchange(struct job *job, const char *const *parts) {
     for (char *end = exchange->request; *parts; parts++)
         end = stpcpy(end, *parts);
     http_reader_init(&exchange->reader, on_body, job);
-    exchange->temp = (struct temp_file){.folder = job->outputs->folder, .number = job->index};
+    exchange->temp = (struct temp_file){.folder = job->outputs->folder};
     job->exchange = exchange;
     job->request = exchange->request;
     job->request_size = size;

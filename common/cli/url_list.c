@@ -11,6 +11,19 @@ static const char *const padding[] = {" ",        "\t",           "\f", "\x1A", 
 
 static const char *const headings[] = {"url", "urls", "uri", "link", "links", "address", NULL};
 
+/* What a list is often saved as, by its first bytes. */
+#define PIPE(form, command) "it is " form "; pipe it in: " command " | ... -i -"
+static const struct {
+    const char *start, *problem;
+} other_forms[] = {
+    {"\x1F\x8B", PIPE("gzipped", "zcat FILE")},
+    {"\x28\xB5\x2F\xFD", PIPE("compressed with zstd", "zstdcat FILE")},
+    {"\xFD\x37zXZ", PIPE("compressed with xz", "xzcat FILE")},
+    {"BZh9", PIPE("compressed with bzip2", "bzcat FILE")},
+    {"PK\x03\x04", "it is a ZIP file or a workbook; unpack it, or save it as CSV"},
+    {"{", PIPE("JSON Lines or JSON", "jq -r .url FILE")},
+};
+
 /* The size of the padding at the start or the end of some text; 0 if there is none. */
 static size_t padding_size(const char *text, size_t size, bool at_end) {
     if (size == 0 || (signed char)text[at_end ? size - 1 : 0] > ' ')
@@ -72,6 +85,15 @@ bool url_list_is_heading(const char *text) {
     return false;
 }
 
+/* Why a file that starts with this line is no list, or NULL. */
+static const char *name_other_form(const char *line) {
+    for (size_t i = 0; i < sizeof other_forms / sizeof *other_forms; i++)
+        if (strncmp(line, other_forms[i].start, strlen(other_forms[i].start)) == 0)
+            return other_forms[i].problem;
+    bool array = line[0] == '[' && strchr("\"{[", line[1 + strspn(line + 1, " ")]);
+    return array ? PIPE("a JSON array", "jq -r '.[] | .url? // .' FILE") : NULL;
+}
+
 static int not_a_list(struct url_list *list, const char *problem) {
     list->problem = problem;
     return -EILSEQ;
@@ -85,9 +107,11 @@ static int end_line(struct url_list *list) {
     list->lines++;
 
     bool first = !list->begun;
+    char *url = url_list_trim(list->text);
+    if (first && name_other_form(url))
+        return not_a_list(list, name_other_form(url));
     if (first && (binary || strspn(list->text, "\xFE\xFF") >= 2))
         return not_a_list(list, "it is UTF-16 or binary; save it as UTF-8 text");
-    char *url = url_list_trim(list->text);
     cut_comment(url);
     url = unquote(url_list_trim(url));
     if (!binary && !url[strspn(url, ",;")]) /* blank, or a spreadsheet's empty row */

@@ -3,11 +3,14 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
+#include <libgen.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,19 +21,22 @@
 static int spare = -1;
 static pthread_mutex_t spare_lock = PTHREAD_MUTEX_INITIALIZER;
 
-enum { HIDDEN_SIZE = 48 };
-
-/* The process id keeps two runs that share a folder out of each other's files. */
-static const char *draft_name(const struct temp_file *temp, char hidden[static HIDDEN_SIZE]) {
-    if (temp->name)
-        return temp->name;
-    snprintf(hidden, HIDDEN_SIZE, ".%zu.%d.part", temp->number, (int)getpid());
-    return hidden;
+/* A name is a random number, and a checksum of that and the folder's inode. So a name that checks
+ * out was made here by us: a file that merely looks like ours, or a copy of one, fails. */
+static int make_name(struct temp_file *temp, uint64_t number) {
+    struct stat folder;
+    if (fstat(temp->folder, &folder) < 0)
+        return -errno;
+    uint64_t checksum = (~number ^ folder.st_ino) * 0x9e3779b97f4a7c15;
+    snprintf(temp->name, sizeof temp->name, ".%016" PRIx64 "%016" PRIx64 ".part", number, checksum);
+    return 0;
 }
 
-static bool is_hidden_name(const char *name) {
-    int end = 0;
-    return sscanf(name, ".%*[0-9].%*[0-9].part%n", &end) == 0 && end > 0 && !name[end];
+static bool is_ours(int folder, const char *name) {
+    char digits[17];
+    struct temp_file temp = {.folder = folder};
+    return sscanf(name, ".%16[0-9a-f]", digits) == 1 &&
+           make_name(&temp, strtoull(digits, NULL, 16)) == 0 && strcmp(name, temp.name) == 0;
 }
 
 /* Makes each folder that has a slash after it in `path`. */
@@ -47,15 +53,17 @@ static int make_folders(int parent, const char *path) {
     return error;
 }
 
-/* Every run holds a shared lock, so the drafts that a run finds when alone are nobody's. */
-static void remove_stale_drafts(int folder, const char *path) {
+/* Every run holds a shared lock, so the temporary files that a run finds when alone are stale. */
+static void remove_stale_files(int folder, const char *path) {
     DIR *listing = flock(folder, LOCK_EX | LOCK_NB) == 0 ? opendir(path) : NULL;
     for (struct dirent *entry; listing && (entry = readdir(listing));)
-        if (is_hidden_name(entry->d_name))
+        if (is_ours(folder, entry->d_name))
             unlinkat(folder, entry->d_name, 0);
     if (listing)
         closedir(listing);
-    flock(folder, LOCK_SH | LOCK_NB);
+    /* Wait for another run that is doing the same, but not for ever for a lock of the user's. */
+    for (int i = 0; i < 1000 && flock(folder, LOCK_SH | LOCK_NB) < 0 && errno == EWOULDBLOCK; i++)
+        usleep(1000);
 }
 
 int output_folder_open(const char *path, int *folder) {
@@ -68,23 +76,30 @@ int output_folder_open(const char *path, int *folder) {
     *folder = access(path, W_OK) < 0 ? -1 : open(path, O_DIRECTORY | O_CLOEXEC);
     if (*folder < 0)
         return -errno;
-    remove_stale_drafts(*folder, path);
+    remove_stale_files(*folder, path);
     if (spare < 0)
         spare = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     return 0;
 }
 
+static int open_file(struct temp_file *temp, int flags) {
+    flags |= O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC;
+    temp->fd = openat(temp->folder, temp->name, flags, 0666);
+    temp->open = temp->fd >= 0;
+    return temp->open ? 0 : -errno;
+}
+
+static int create_file(struct temp_file *temp) {
+    uint64_t number;
+    int error = getrandom(&number, sizeof number, 0) < 0 ? -errno : make_name(temp, number);
+    if (error || (error = open_file(temp, O_CREAT | O_EXCL)))
+        temp->name[0] = '\0';
+    return error;
+}
+
 static int append(struct temp_file *temp, const void *data, size_t size) {
-    if (!temp->open) {
-        int flags = O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC;
-        flags |= temp->exists ? 0 : O_CREAT | O_TRUNC;
-        char hidden[HIDDEN_SIZE];
-        temp->fd = openat(temp->folder, draft_name(temp, hidden), flags, 0666);
-        if (temp->fd < 0)
-            return -errno;
-        temp->exists = temp->open = true;
-    }
-    return write_all(temp->fd, data, size);
+    int error = temp->open ? 0 : temp->name[0] ? open_file(temp, 0) : create_file(temp);
+    return error ? error : write_all(temp->fd, data, size);
 }
 
 int temp_file_write(struct temp_file *temp, const void *data, size_t size) {
@@ -106,49 +121,48 @@ int temp_file_close(struct temp_file *temp) {
     return was_open && close(temp->fd) < 0 ? -errno : 0;
 }
 
-static int rename_to(const struct temp_file *temp, const char *name) {
-    char hidden[HIDDEN_SIZE];
-    return renameat(temp->folder, draft_name(temp, hidden), temp->folder, name) < 0 ? -errno : 0;
+static int rename_to(struct temp_file *temp, int folder, const char *path) {
+    if (renameat(temp->folder, temp->name, folder, path) < 0)
+        return -errno;
+    temp->name[0] = '\0';
+    return 0;
 }
 
-/* No rename crosses file systems, so the bytes go to a second temp, beside their destination. */
-static int copy_to(struct temp_file *temp, const char *name) {
-    char hidden[HIDDEN_SIZE], piece[16384];
-    const char *from = draft_name(temp, hidden), *slash = strrchr(name, '/');
-    struct bytes beside = {0};
-    bytes_printf(&beside, "%.*s%s", slash ? (int)(slash + 1 - name) : 0, name, from);
-    struct temp_file copy = {.folder = temp->folder, .name = beside.data};
-    int fd = openat(temp->folder, from, O_RDONLY | O_CLOEXEC), error = fd < 0 ? -errno : 0;
+/* No rename crosses file systems, so the bytes go to a second file, beside their destination. */
+static int copy_to(struct temp_file *temp, const char *path) {
+    char *parent = checked(strdup(path)), piece[16384];
+    struct temp_file copy = {.folder = openat(temp->folder, dirname(parent), O_PATH | O_CLOEXEC)};
+    int fd = copy.folder < 0 ? -1 : openat(temp->folder, temp->name, O_RDONLY | O_CLOEXEC);
+    int error = fd < 0 ? -errno : 0;
     for (ssize_t size = 1; !error && size > 0;) {
         size = read(fd, piece, sizeof piece);
         error = size < 0 ? -errno : temp_file_write(&copy, piece, size);
     }
-    if (fd >= 0)
-        close(fd);
-    if (!error && !(error = temp_file_close(&copy)) && !(error = rename_to(&copy, name)))
+    if (!error && !(error = temp_file_close(&copy)) &&
+        !(error = rename_to(&copy, temp->folder, path)))
         temp_file_discard(temp);
     temp_file_discard(&copy);
-    free(beside.data);
+    if (fd >= 0)
+        close(fd);
+    if (copy.folder >= 0)
+        close(copy.folder);
+    free(parent);
     return error;
 }
 
-int temp_file_commit(struct temp_file *temp, const char *name) {
-    int error = temp->exists ? 0 : temp_file_write(temp, "", 0);
+int temp_file_commit(struct temp_file *temp, const char *path) {
+    int error = temp->name[0] ? 0 : temp_file_write(temp, "", 0);
     if (error || (error = temp_file_close(temp)))
         return error;
-    error = rename_to(temp, name);
-    if (error == -ENOENT && !(error = make_folders(temp->folder, name)))
-        error = rename_to(temp, name);
-    if (error == -EXDEV)
-        error = copy_to(temp, name);
-    temp->exists = error != 0;
-    return error;
+    error = rename_to(temp, temp->folder, path);
+    if (error == -ENOENT && !(error = make_folders(temp->folder, path)))
+        error = rename_to(temp, temp->folder, path);
+    return error == -EXDEV ? copy_to(temp, path) : error;
 }
 
 void temp_file_discard(struct temp_file *temp) {
     temp_file_close(temp);
-    char hidden[HIDDEN_SIZE];
-    if (temp->exists)
-        unlinkat(temp->folder, draft_name(temp, hidden), 0);
-    temp->exists = false;
+    if (temp->name[0])
+        unlinkat(temp->folder, temp->name, 0);
+    temp->name[0] = '\0';
 }

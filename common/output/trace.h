@@ -14,7 +14,8 @@ enum mark {
     MARK_COUNT,
 };
 
-/* Creates the file and writes its heading. Returns 0 or a negative errno. */
+/* Creates the file and writes its heading. It replaces an earlier trace, and fails with -EEXIST
+ * for any other file that is not empty. Returns 0 or a negative errno. */
 int trace_open(const char *path, FILE **trace);
 
 /* `marks` are times by clock_now, or 0 if never reached. They are written as seconds since `began`.

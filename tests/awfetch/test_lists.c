@@ -133,3 +133,18 @@ Test(lists, a_line_with_text_before_its_url_is_no_path_on_the_last_host) {
         assert_holds(text_of(records[i], "error"), textf("line %d: bad URL", i + 1));
     cr_assert_eq(practice_stats(server).requests, 1);
 }
+
+Test(lists, a_list_in_another_form_is_refused_with_the_pipe_that_would_serve) {
+    const char *folder = temp_folder(), *url = textf("%s/bytes/1", practice_start(NULL).url);
+    const char *list = write_text(folder, "list", textf("%s\n", url));
+    expect_exit(0, (struct launch){.argv = ARGS("gzip", list)});
+    assert_holds(RUN(2, NULL, "-i", textf("%s.gz", list))->err, "gzipped; pipe it in: zcat FILE");
+    for (const char *const *text =
+             ARGS(textf("{\"url\":\"%s\"}\n", url), textf("{\"id\": 1, \"url\": \"%s\"}", url),
+                  textf("\xEF\xBB\xBF[\n  \"%s\"\n]\n", url), textf("[{\"url\":\"%s\"}]", url));
+         *text; text++) {
+        struct process *run = RUN(2, *text, "-i", "-");
+        assert_holds(run->err, "pipe it in: jq -r");
+        cr_assert_str_empty(run->out);
+    }
+}

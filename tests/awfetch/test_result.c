@@ -20,7 +20,7 @@ Test(result, any_bytes_make_a_printable_record_that_reads_back) {
         result_add_json(&line, &(struct result){.record = record, .content_type = url});
         struct past_result past = {0};
         bool good = result_parse(line.data, line.size - 1, -1, &past) == 0 && past.index == index &&
-                    past.good == record.ok && past.hash == result_hash(index, url);
+                    (past.state == GOOD) == record.ok && past.hash == result_hash(index, url);
         for (size_t i = 0; i + 1 < line.size; i++)
             good &= line.data[i] >= ' ' && line.data[i] <= '~';
         size_t cut = rng_below(&rng, line.size - 1);

@@ -1,9 +1,11 @@
 /* Nothing is lost: sudden ends, and going on after them. */
 #include <signal.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "runs.h"
+#include "temp_file.h"
 
 static struct test_server server;
 static const char *folder, *results, *bodies;
@@ -261,4 +263,78 @@ Test(resume, files_of_version_1_resume_whole) {
         cr_assert(json_equal(before[i], after[i]), "record %d has changed", i);
     cr_assert_str_eq(saved_body(bodies, after[1]), "one\n");
     assert_holds(file_read(textf("%s.resume", results), NULL), "\"version\":2");
+}
+
+Test(resume, a_url_that_is_listed_twice_and_changes_is_not_fetched_for_ever) {
+    int listener;
+    const char *url = manual_start(&listener).url, *list = textf("%s/a\n%s/a#x\n%s/a\n", url, url, url);
+    struct process *run =
+        process_start((struct launch){.argv = ARGS(AWFETCH, SAVING, "-c", "1"), .input = list});
+    for (int size = 1; size <= 3; size++)
+        manual_answer(listener, textf("HTTP/1.0 200 OK\r\n\r\n%*d", size, size));
+    cr_assert_eq(process_wait(run)->status, 0);
+    close(listener);
+    for (int round = 0; round < 2; round++)
+        assert_holds(RUN(0, list, SAVING, "--resume", "--retries", "0")->err, "3 done earlier");
+    records_of(written(), 3);
+}
+
+Test(resume, no_file_that_we_did_not_write_is_removed_or_overwritten) {
+    cr_assert_eq(mkdir(bodies, 0777), 0);
+    struct temp_file elsewhere = {0};
+    cr_assert_eq(output_folder_open(temp_folder(), &elsewhere.folder), 0);
+    cr_assert_eq(temp_file_write(&elsewhere, "", 0), 0);
+    const char *const *names =
+        ARGS(".1.2.part", ".awfetch-headers", "results.jsonl.resuming", elsewhere.name,
+             ".0000000000000000000000000000000f.part", "trace.csv");
+    for (const char *const *name = names; *name; name++) {
+        write_text(folder, *name, "mine");
+        write_text(bodies, *name, "mine");
+    }
+    RUN(0, quick_list(2), SAVING);
+    RUN(0, quick_list(2), SAVING, "--resume");
+    RUN(2, quick_list(2), "-i", "-", "--trace", textf("%s/trace.csv", folder));
+    expect_exit(0, (struct launch){.argv = ARGS(BUILD_DIR "/01_blocking/fetch", "-i", "-",
+                                                "--output", bodies),
+                                   .input = quick_list(2)});
+    for (const char *const *name = names; *name; name++)
+        for (const char *const *place = ARGS(folder, bodies); *place; place++) {
+            const char *text = file_read(textf("%s/%s", *place, *name), NULL);
+            cr_assert(text && strcmp(text, "mine") == 0, "%s/%s", *place, *name);
+        }
+}
+
+/* awfetch 0.2.0 wrote version2/, through a proxy, from a table whose last URL was a 404. */
+Test(resume, files_of_version_2_resume_whole) {
+    process_run((struct launch){.argv = ARGS("cp", "-r", "tests/awfetch/version2/.", folder)});
+    json_t **before = records_of(written(), 6);
+    const char *root = temp_folder();
+    write_text(root, "late.txt", "six");
+    struct test_server proxy = practice_start(ARGS("--root", root));
+    struct launch launch = {.argv = ARGS(AWFETCH, SAVING, "--resume"),
+                            .input = file_read(textf("%s/list.csv", folder), NULL),
+                            .env = ARGS(textf("http_proxy=%s", proxy.url))};
+    assert_holds(expect_exit(0, launch)->err, "5 done earlier");
+    cr_assert_eq(practice_stats(proxy).requests, 1);
+    cr_assert_eq(count_files(bodies), 6);
+    json_t **after = records_of(written(), 6);
+    for (int i = 0; i < 5; i++)
+        cr_assert(json_equal(before[i], after[i]), "record %d has changed", i);
+}
+
+/* A crawl cannot be resumed, but the same crawl gives the same records and files. */
+Test(resume, a_crawl_gives_what_it_gave_in_version_2) {
+    const char *old = "tests/awfetch/version2/crawl";
+    expect_exit(1, (struct launch){.argv = ARGS(AWFETCH, "--crawl", "http://files.invalid/site/",
+                                                "--results", results, "--output", bodies),
+                                   .env = ARGS(textf("http_proxy=%s", server.url))});
+    json_t **before = records_of(file_read(textf("%s.jsonl", old), NULL), 24);
+    records_of(written(), 24);
+    for (int i = 0; i < 24; i++) {
+        json_t *after = record_for(written(), text_of(before[i], "url"));
+        for (const char *const *key = ARGS("index", "seconds", "referrer"); *key; key++)
+            json_object_set(after, *key, json_object_get(before[i], *key)); /* these may vary */
+        cr_assert(json_equal(before[i], after), "%s", text_of(before[i], "url"));
+    }
+    cr_assert_eq(count_files(bodies), 23);
 }

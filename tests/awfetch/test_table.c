@@ -95,3 +95,28 @@ Test(table, failures_suggest_a_table_without_a_heading) {
     assert_holds(RUN(1, numbered(textf("%s/a.jpg,cat", site), 3), "-i", "-")->err, "url,label");
     cr_assert_null(strstr(RUN(1, numbered(textf("%s/a.jpg", site), 3), "-i", "-")->err, "table"));
 }
+
+Test(table, a_quote_is_special_only_at_the_start_of_a_cell) {
+    check("url\tx\nhttp://h/a\t\"Jaws\" poster\nhttp://h/b\tplain\nhttp://h/c\truler 12\"\n",
+          "2:http://h/a 3:http://h/b 4:http://h/c ");
+    check("x, url\n\"a, b\", \"http://h/a,b\"\n", "2:http://h/a,b ");
+}
+
+Test(table, a_row_that_starts_with_a_hash_is_a_comment_only_if_it_has_no_url) {
+    check("tag,url\n#x,h.invalid/a\n# a note, no more\n#y,h.invalid\n",
+          "2:h.invalid/a 4:h.invalid ");
+    check("url,x\n#http://h/a,1\nhttp://h/b,2\n", "3:http://h/b ");
+}
+
+Test(table, random_tables_are_read_as_by_the_csv_module_of_python) {
+    struct process *run =
+        expect_exit(0, (struct launch){.argv = ARGS("python3", "tests/awfetch/tables.py")});
+    json_t *cases = json_lines(run->out);
+    cr_assert_gt(json_array_size(cases), 1000);
+    struct rng rng = {9};
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        const char *text = text_of(json_array_get(cases, i), "table");
+        const char *read = read_split(text, i % 2 ? &rng : NULL);
+        cr_assert_str_eq(read, text_of(json_array_get(cases, i), "urls"), "%s gave %s", text, read);
+    }
+}

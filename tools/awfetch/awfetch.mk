@@ -8,7 +8,6 @@ AWFETCH_LIBS := $(call package_libs,gumbo)
 $(BUILD)/obj/tools/awfetch/%.o: INCLUDES = $(COMMON_INCLUDES) $(LIB_INCLUDES) $(AWFETCH_INCLUDES)
 $(AWFETCH_PARTS): $(call objects,$(wildcard tools/awfetch/*/*.c))
 
-AWFETCH_LIBS += -lcsv
 $(AWFETCH): LIBS += $(AWFETCH_LIBS)
 $(AWFETCH): $(call objects,$(wildcard tools/awfetch/*.c)) $(AWFETCH_PARTS) $(LIBCOMMON) \
     $(LIBAWAIT)

@@ -168,7 +168,7 @@ static int fetch_one(void *arg) {
     struct fetcher *fetcher = job->fetcher;
     struct fetch fetch = {.job = job,
                           .fetcher = fetcher,
-                          .temp = {.folder = fetcher->folder, .number = fetcher->drafts++}};
+                          .temp = {.folder = fetcher->folder}};
     aw_request request = {.url = job->url,
                           .headers = job->no_headers ? NULL : fetcher->settings->headers,
                           .max_size = job->auxiliary ? 0 : fetcher->settings->max_size,

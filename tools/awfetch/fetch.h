@@ -17,7 +17,7 @@ struct fetcher {
     uint64_t received; /* bytes of bodies so far, whole or not; may be read */
     /* Private. */
     aw_retry retry;
-    size_t drafts, unsaved_in_a_row;
+    size_t unsaved_in_a_row;
 };
 
 /* Fetches the scheduler's jobs until there are no more. */

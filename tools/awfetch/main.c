@@ -65,7 +65,7 @@ static int run_pipeline(struct fetcher *fetcher, struct tally *tally) {
 
 static int open_trace(struct program *program) {
     const char *path = program->settings.trace;
-    if (is_same_file(program->list.fd, path) || is_same_file(program->resume.fd, path))
+    if (is_same_file(program->resume.fd, path))
         return fatal(EXIT_USAGE, "--trace would overwrite %s; name another file", path);
     int error = trace_open(path, &program->trace);
     return error ? fatal(EXIT_USAGE, "cannot write %s: %s", path, strerror(-error)) : 0;

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <jansson.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,10 @@ enum { RECORDED = 1, DONE = 2 }; /* a URL's marks */
 
 static bool has_mark(const struct resume *resume, size_t index, int mark) {
     return index < resume->count && (resume->marks[index / 4] >> index % 4 * 2 & mark);
+}
+
+static void set_mark(struct resume *resume, size_t index, int mark) {
+    resume->marks[index / 4] |= mark << index % 4 * 2;
 }
 
 bool resume_is_done(const struct resume *resume, size_t index) {
@@ -45,10 +50,26 @@ struct path {
     char text[PATH_MAX + 16];
 };
 
-static struct path with_suffix(const char *path, const char *suffix) {
-    struct path joined;
-    snprintf(joined.text, sizeof joined.text, "%s%s", path, suffix);
-    return joined;
+static struct path note_path(const struct settings *settings) {
+    struct path path;
+    snprintf(path.text, sizeof path.text, "%s.resume", settings->results);
+    return path;
+}
+
+/* Starts the temporary file that is to replace `path`. end_replacing follows, even on failure. */
+static int begin_replacing(struct path path, struct temp_file *temp) {
+    *temp = (struct temp_file){.folder = -1};
+    int error = output_folder_open(dirname(path.text), &temp->folder);
+    return error ? error : temp_file_write(temp, "", 0);
+}
+
+/* Replaces the file, unless there has been an error. */
+static int end_replacing(struct path path, struct temp_file *temp, int error) {
+    if (!error)
+        error = temp_file_commit(temp, basename(path.text));
+    temp_file_discard(temp);
+    close(temp->folder);
+    return error;
 }
 
 /* What FILE.resume holds. Its version is 0 if there is none. */
@@ -66,18 +87,15 @@ static uint64_t folder_hash(const struct settings *settings) {
 int resume_remember(const struct resume *resume, const struct fingerprint *list) {
     if (!resume->regular)
         return 0;
-    char text[128];
-    int size = snprintf(text, sizeof text,
-                        "{\"version\":%d,\"urls\":%zu,\"hash\":\"%016" PRIx64
-                        "\",\"output\":\"%016" PRIx64 "\"}\n",
-                        FORMAT_VERSION, list->count, list->hash, folder_hash(resume->settings));
-    struct path path = with_suffix(resume->settings->results, ".resume");
-    struct path temporary = with_suffix(resume->settings->results, ".resuming");
-    struct temp_file temp = {.folder = AT_FDCWD, .name = temporary.text};
-    int error = temp_file_write(&temp, text, size);
-    if (!error)
-        error = temp_file_commit(&temp, path.text);
-    temp_file_discard(&temp);
+    struct path path = note_path(resume->settings);
+    struct temp_file temp;
+    int error = begin_replacing(path, &temp);
+    if (!error && dprintf(temp.fd,
+                          "{\"version\":%d,\"urls\":%zu,\"hash\":\"%016" PRIx64
+                          "\",\"output\":\"%016" PRIx64 "\"}\n",
+                          FORMAT_VERSION, list->count, list->hash, folder_hash(resume->settings)) < 0)
+        error = -errno;
+    error = end_replacing(path, &temp, error);
     return error ? fatal(EXIT_SOME_FAILED, "cannot write %s: %s", path.text, strerror(-error)) : 0;
 }
 
@@ -125,12 +143,22 @@ static bool lock(int fd) {
     return flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
-/* The old file's good records, on their way to the temporary file. */
+/* An ok record whose file has another size. If a later record has that file at its size, the list
+ * names the URL twice and its body changed in between, so this one is good too. */
+struct outdated {
+    UT_hash_handle hh;
+    size_t index;
+    uint64_t file;
+    char line[];
+};
+
+/* The old file's good records, on their way to the new one. */
 struct copy {
     struct resume *resume;
     int folder;
     struct temp_file temp;
     struct bytes lines;
+    struct outdated *outdated;
     uint64_t sum;          /* of the records' hashes, less those of the list's URLs */
     size_t missing, found; /* saved bodies */
 };
@@ -138,7 +166,33 @@ struct copy {
 static int write_lines(struct copy *copy) {
     int error = temp_file_write(&copy->temp, copy->lines.data, copy->lines.size);
     copy->lines.size = 0;
-    return error ? cannot("write", copy->temp.name, -error) : 0;
+    return error ? cannot("write", copy->resume->settings->results, -error) : 0;
+}
+
+static void keep_record(struct copy *copy, size_t index, const char *line) {
+    if (resume_is_done(copy->resume, index))
+        return;
+    result_add_migrated(&copy->lines, line, strchr(line, '\n') + 1 - line);
+    set_mark(copy->resume, index, DONE);
+    copy->resume->done++;
+}
+
+static void set_aside(struct copy *copy, const struct past_result *past, const char *line) {
+    size_t size = strlen(line) + 1;
+    struct outdated *record = checked(malloc(sizeof *record + size));
+    *record = (struct outdated){.index = past->index, .file = past->file};
+    memcpy(record->line, line, size);
+    HASH_ADD(hh, copy->outdated, file, sizeof record->file, record);
+}
+
+static void keep_outdated(struct copy *copy, uint64_t file) {
+    for (struct outdated *record;; free(record)) {
+        HASH_FIND(hh, copy->outdated, &file, sizeof file, record);
+        if (!record)
+            return;
+        HASH_DEL(copy->outdated, record);
+        keep_record(copy, record->index, record->line);
+    }
 }
 
 static int copy_record(struct copy *copy, const char *line, size_t size, size_t number) {
@@ -150,13 +204,15 @@ static int copy_record(struct copy *copy, const char *line, size_t size, size_t 
     if (past.index >= resume->count)
         return list_changed(resume);
     copy->sum += has_mark(resume, past.index, RECORDED) ? 0 : past.hash;
-    copy->missing += past.missing;
-    copy->found += past.good;
-    if (past.good && !has_mark(resume, past.index, DONE)) {
-        result_add_migrated(&copy->lines, line, size);
-        resume->done++;
+    set_mark(resume, past.index, RECORDED);
+    copy->missing += past.state == FILE_MISSING;
+    copy->found += past.state == GOOD;
+    if (past.state == FILE_RESIZED)
+        set_aside(copy, &past, line);
+    if (past.state == GOOD) {
+        keep_outdated(copy, past.file);
+        keep_record(copy, past.index, line);
     }
-    resume->marks[past.index / 4] |= (past.good ? RECORDED | DONE : RECORDED) << past.index % 4 * 2;
     return copy->lines.size >= BATCH_BYTES ? write_lines(copy) : aw_checkpoint();
 }
 
@@ -183,18 +239,17 @@ static int subtract_hash(void *arg, const struct entry *entry) {
 
 /* `path` is the old file's, with no symbolic link at its end. */
 static int rewrite(struct resume *resume, struct list *list, int folder, FILE *old,
-                   const char *path, mode_t mode) {
+                   struct path path, mode_t mode) {
     const struct settings *settings = resume->settings;
     struct note note;
-    int error = read_note(with_suffix(settings->results, ".resume").text, &note);
+    int error = read_note(note_path(settings).text, &note);
     if (error || (error = check_list(resume, &note, list)))
         return error;
     resume->count = list->fingerprint.count;
     resume->marks = checked(calloc(resume->count / 4 + 1, 1));
 
-    struct path temporary = with_suffix(path, ".resuming");
-    struct copy copy = {resume, folder, .temp = {.folder = AT_FDCWD, .name = temporary.text}};
-    if (!(error = write_lines(&copy))) {
+    struct copy copy = {.resume = resume, .folder = folder};
+    if (!(error = begin_replacing(path, &copy.temp))) {
         fchmod(copy.temp.fd, mode);
         error = copy_records(&copy, old);
     }
@@ -207,18 +262,17 @@ static int rewrite(struct resume *resume, struct list *list, int folder, FILE *o
                       copy.missing, settings->results, settings->output);
     if (!error &&
         (fsync(copy.temp.fd) < 0 || (resume->fd = dup(copy.temp.fd)) < 0 || !lock(resume->fd)))
-        error = cannot("write", temporary.text, errno);
-    if (!error && (error = temp_file_commit(&copy.temp, path)))
-        error = cannot("write", path, -error);
-    temp_file_discard(&copy.temp);
+        error = -errno;
+    error = end_replacing(path, &copy.temp, error);
+    HASH_FREE(copy.outdated);
     free(copy.lines.data);
-    return error;
+    return error && error != -ECANCELED ? cannot("write", settings->results, -error) : error;
 }
 
 static int reopen(struct resume *resume, struct list *list, int folder) {
     const char *name = resume->settings->results;
-    char path[PATH_MAX];
-    FILE *old = realpath(name, path) ? fopen(path, "r+e") : NULL;
+    struct path path;
+    FILE *old = realpath(name, path.text) ? fopen(path.text, "r+e") : NULL;
     if (!old)
         return cannot("open", name, errno);
     struct stat status;
@@ -232,7 +286,7 @@ static int reopen(struct resume *resume, struct list *list, int folder) {
 
 /* Also removes the note of an earlier file of this name, but nothing else that is called so. */
 static int create(struct resume *resume, const char *name) {
-    struct path path = with_suffix(name, ".resume");
+    struct path path = note_path(resume->settings);
     int error = read_note(path.text, &(struct note){0});
     if (error)
         return error;

@@ -1,4 +1,4 @@
-/* Hashes of text. */
+/* Hashes of text, and hash tables. */
 #ifndef HASH_H
 #define HASH_H
 
@@ -8,6 +8,11 @@
 
 #define uthash_fatal(message) checked(NULL)
 #include <uthash.h>
+
+/* Empties a uthash table, and frees its items. */
+#define HASH_FREE(table)                                                                           \
+    for (__typeof__(table) item; (item = (table)); free(item))                                     \
+    HASH_DEL(table, item)
 
 /* 64 bits of `text`. File names and --resume depend on it, so it may never change. */
 uint64_t hash_text(uint64_t seed, const char *text);

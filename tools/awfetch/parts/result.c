@@ -1,10 +1,10 @@
 #include "result.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "hash.h"
@@ -76,8 +76,11 @@ int result_parse(const char *line, size_t size, int folder, struct past_result *
         struct stat status;
         const char *name = ok && folder >= 0 ? json_string_value(file) : NULL;
         bool found = name && fstatat(folder, name, &status, 0) == 0 && S_ISREG(status.st_mode);
-        past->good = ok && (folder < 0 || (found && status.st_size == bytes));
-        past->missing = name && !found;
+        past->file = name ? hash_text(0, name) : 0;
+        if (!name)
+            past->state = ok && folder < 0 ? GOOD : NOT_DONE;
+        else
+            past->state = !found ? FILE_MISSING : status.st_size == bytes ? GOOD : FILE_RESIZED;
     }
     json_decref(record);
     return valid ? 0 : -EBADMSG;
@@ -103,29 +106,12 @@ void result_add_migrated(struct bytes *lines, const char *line, size_t size) {
     json_decref(record);
 }
 
-/* Where a JSON string, number or constant ends, or `end` if it is cut short. */
-static const char *skip_value(const char *at, const char *end) {
-    if (at == end || *at != '"') {
-        while (at < end && (isalnum((unsigned char)*at) || *at == '.'))
-            at++;
-        return at;
-    }
-    for (at++; at < end && *at != '"' && *at >= ' '; at++)
-        at += *at == '\\' && at + 1 < end;
-    return at + (at < end && *at == '"');
-}
-
 bool result_is_torn(const char *line, size_t size) {
-    /* Every record is spelled so, with a value at each %. Version 1 had no offered_name. */
-    const char *form = "{\"index\":%,\"url\":%,\"ok\":%,\"status\":%,\"bytes\":%,\"seconds\":%,"
-                       "\"error\":%,\"final_url\":%,\"attempts\":%,\"content_type\":%,\"file\":%,"
-                       "\"offered_name\":%}";
-    const char *end = line + size;
-    for (; line < end && *form; form++) {
-        if (*form == '%')
-            line = skip_value(line, end);
-        else if (*line++ != *form)
-            return line == end && end[-1] == '}' && strncmp(form, ",\"offered", 9) == 0;
-    }
-    return line == end;
+    static const char start[] = "{\"index\":";
+    json_error_t error;
+    json_t *whole = json_loadb(line, size, 0, &error);
+    bool torn = whole ? result_parse(line, size, -1, &(struct past_result){0}) == 0
+                      : (size_t)error.position == size;
+    json_decref(whole);
+    return torn && strncmp(line, start, MIN(size, strlen(start))) == 0;
 }

@@ -28,8 +28,9 @@ void result_add_text(struct bytes *lines, const struct result *result);
 struct past_result {
     size_t index;
     uint64_t hash; /* result_hash of its index and URL */
-    bool good;     /* ok, and its body is in the folder if there is one */
-    bool missing;  /* its body was saved, but that folder has no such file */
+    uint64_t file; /* the hash of its file's name, or 0 */
+    /* GOOD is ok and, if there is a folder, saved there at its size. */
+    enum { GOOD, NOT_DONE, FILE_MISSING, FILE_RESIZED } state;
 };
 
 /* Reads a line without its newline. `folder` is that of --output, or -1. Returns 0, or -EBADMSG if

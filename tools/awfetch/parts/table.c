@@ -1,12 +1,14 @@
 #include "table.h"
 
-#include <csv.h>
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "bytes.h"
+#include "csv.h"
+
+#define SEPARATORS ",;\t|"
 
 enum { MAX_HEAD_LINES = 50, MAX_ROW_SIZE = 4 << 20 };
 
@@ -22,15 +24,12 @@ struct heading {
 struct table {
     enum { UNDECIDED, PLAIN, COLUMNS } kind;
     struct bytes head; /* what has been read while undecided */
-    size_t scanned;
+    size_t scanned, lines, row_line;
+    bool after_cr;
     struct heading heading;
-    struct csv_parser csv;
-    /* The row being read. */
-    struct bytes cell;
-    size_t lines, row_line, row_size, column;
-    bool filled, comment, too_wide, after_cr;
-    int error;
-    char problem[160];
+    char *name; /* of the column of URLs, once the heading has been read as a row */
+    struct csv csv;
+    char problem[200];
     struct url_list list;
 };
 
@@ -45,135 +44,139 @@ static int rank_name(const char *name) {
     return url_list_is_heading(name) ? 1 + (strcasecmp(name, "address") != 0) : 0;
 }
 
-static void rank_field(void *field, size_t size, void *arg) {
-    (void)size;
-    struct heading *heading = arg;
-    int rank = rank_name(url_list_trim(field));
-    heading->tied = rank == heading->rank || (rank < heading->rank && heading->tied);
-    if (rank > heading->rank) {
-        heading->rank = rank;
-        heading->column = heading->columns;
-    }
-    heading->columns++;
+static bool looks_like_url(const char *text) {
+    size_t word = strcspn(text, " " SEPARATORS);
+    return text[0] != '#' && (memchr(text, '.', word) || memchr(text, ':', word)) &&
+           (!text[word] || memchr(text, '/', word));
+}
+
+/* The next cell of a row, trimmed, or NULL. *at starts as 0. */
+static const char *next_cell(struct csv *csv, size_t *at) {
+    if (*at == csv->cells.size)
+        return NULL;
+    char *cell = csv->cells.data + *at;
+    *at += strlen(cell) + 1;
+    return url_list_trim(cell);
+}
+
+/* Reads one line by itself. Returns whether it leaves a quote open. */
+static bool split_line(struct csv *csv, const char *line, char separator) {
+    *csv = (struct csv){separator, .skip_spaces = true, .cells = csv->cells};
+    for (; *line; line++)
+        csv_add(csv, *line);
+    bool open = csv->state == QUOTED;
+    csv->state = open ? UNQUOTED : csv->state;
+    csv_add(csv, '\n');
+    return open;
 }
 
 /* Among names that are as good, the lowest line wins, since a title stands above the heading. */
-static void consider_heading(struct table *table, const char *line, size_t start) {
-    for (const char *separator = ",;\t|"; *separator; separator++) {
-        struct heading heading = {start, table->lines, *separator, .rank = 0};
-        struct csv_parser csv;
-        csv_init(&csv, CSV_APPEND_NULL);
-        csv_set_delim(&csv, *separator);
-        csv_parse(&csv, line, strlen(line), rank_field, NULL, &heading);
-        csv_fini(&csv, rank_field, NULL, &heading);
-        csv_free(&csv);
-        const struct heading *best = &table->heading;
-        bool fits = heading.columns > 1 || (heading.rank != 3 && !strpbrk(line, ",;\t|"));
-        if (fits && heading.rank > 0 &&
-            (heading.rank > best->rank || (heading.rank == best->rank && start > best->start)))
-            table->heading = heading;
+static void consider_heading(struct table *table, const char *line, size_t start, char separator) {
+    struct heading heading = {start, table->lines, separator, .rank = 0}, *best = &table->heading;
+    split_line(&table->csv, line, separator);
+    size_t at = 0;
+    for (const char *cell; (cell = next_cell(&table->csv, &at)); heading.columns++) {
+        int rank = rank_name(cell);
+        heading.tied = rank == heading.rank || (rank < heading.rank && heading.tied);
+        if (rank > heading.rank) {
+            heading.rank = rank;
+            heading.column = heading.columns;
+        }
     }
+    bool fits = heading.columns > 1 || (heading.rank != 3 && !strpbrk(line, SEPARATORS));
+    if (fits && heading.rank > 0 &&
+        (heading.rank > best->rank || (heading.rank == best->rank && start > best->start)))
+        *best = heading;
 }
 
 /* Whether a line is data, so that any heading is above it. */
-static bool is_data(const struct table *table, const char *line) {
-    size_t word = strcspn(line, " ,;\t|");
-    bool starts_with_url =
-        memchr(line, '/', word) && (memchr(line, '.', word) || memchr(line, ':', word));
-    bool bare_host = !line[word] && strchr(line, '.') && !strcasestr(line, ".csv");
-    return starts_with_url || bare_host || (table->heading.rank && strstr(line, "://"));
+static bool is_data(struct table *table, const char *line) {
+    const struct heading *heading = &table->heading;
+    if (looks_like_url(line) && (strchr(line, '/') || !strcasestr(line, ".csv")))
+        return true;
+    if (heading->columns < 2)
+        return heading->rank && strstr(line, "://");
+    bool data = split_line(&table->csv, line, heading->separator) || strstr(line, "://");
+    size_t at = 0, column = 0;
+    for (const char *cell; (cell = next_cell(&table->csv, &at)); column++)
+        data |= column == heading->column && looks_like_url(cell);
+    return data;
 }
 
 /* Looks at the whole lines that have come. Returns whether it has seen enough to decide. */
 static bool scan_head(struct table *table) {
     const struct bytes *head = &table->head;
-    while (table->lines < MAX_HEAD_LINES) {
+    for (bool data = false; !data && table->lines < MAX_HEAD_LINES;) {
         const char *start = head->data + table->scanned;
-        size_t size = strcspn(start, "\r\n");
+        start += strncmp(start, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+        size_t size = strcspn(start, "\r\n"), offset = start - head->data;
         if (!start[size]) /* a line that is unfinished, or holds a NUL */
-            return table->scanned + strlen(start) < head->size || head->size > URL_LIMIT;
-        char *copy = checked(strndup(start, size)), *line = url_list_trim(copy);
-        bool comment = line[0] == '#' && !strchr(",;\t|", line[1]);
-        bool data = !comment && is_data(table, line);
-        if (!comment && !data) {
-            memcpy(copy, start, size); /* untrimmed, since a tab at either end is a column */
-            copy[size] = '\0';
-            consider_heading(table, copy + (strncmp(copy, "\xEF\xBB\xBF", 3) ? 0 : 3),
-                             table->scanned);
-        }
-        free(copy);
-        if (data)
-            return true;
-        bool ends_crlf = size == 0 && *start == '\n' && table->scanned && start[-1] == '\r';
-        table->lines += !ends_crlf;
-        table->scanned += size + 1;
+            return offset + size < head->size || head->size > URL_LIMIT;
+        char *line = checked(strndup(start, size));
+        const char *text = line + strspn(line, " ");
+        bool comment = text[0] == '#' && !strchr(SEPARATORS, text[1]);
+        data = (!comment || table->heading.columns > 1) && is_data(table, text);
+        for (const char *separator = SEPARATORS; !comment && !data && *separator; separator++)
+            consider_heading(table, line, offset, *separator);
+        free(line);
+        table->lines += !(size == 0 && *start == '\n' && offset && start[-1] == '\r');
+        table->scanned = offset + size + 1;
     }
     return true;
 }
 
-static void take_field(void *field, size_t size, void *arg) {
-    struct table *table = arg;
-    bool binary = memchr(field, '\0', size) != NULL;
-    const char *text = url_list_trim(field);
-    if (table->column == table->heading.column)
-        bytes_add(&table->cell, text, binary ? 0 : strlen(text));
-    table->comment |= table->column == 0 && text[0] == '#';
-    table->filled |= text[0] != '\0';
-    table->too_wide |= text[0] && table->column >= table->heading.columns;
-    table->column++;
+/* Every row counts but an empty one, a heading, and a comment, which has no URL. */
+static int take_row(struct table *table) {
+    struct heading *heading = &table->heading;
+    const char *url = "";
+    bool filled = false, comment = false, too_wide = false;
+    size_t at = 0, column = 0;
+    for (const char *cell; (cell = next_cell(&table->csv, &at)); column++) {
+        url = column == heading->column ? cell : url;
+        comment |= column == 0 && cell[0] == '#';
+        filled |= cell[0] != '\0';
+        too_wide |= cell[0] && column >= heading->columns;
+    }
+    if (!table->name) {
+        table->name = checked(strdup(url));
+        heading->columns = column;
+    }
+    if (!filled || strcasecmp(url, table->name) == 0 || (comment && !looks_like_url(url)))
+        return 0;
+    const char *problem = too_wide                  ? "the row has more columns than the heading"
+                          : !url[0]                 ? "the row has no URL"
+                          : strlen(url) > URL_LIMIT ? "the URL is longer than 64 KiB"
+                                                    : NULL;
+    return table->list.on_url(table->list.arg, url, table->row_line, problem);
 }
 
-static void take_row(int terminator, void *arg) {
-    (void)terminator;
-    struct table *table = arg;
-    bytes_add(&table->cell, "", 0);
-    const char *url = table->cell.data;
-    const char *problem = table->too_wide ? "the row has more columns than the heading"
-                          : !url[0]       ? "the row has no URL"
-                          : table->cell.size > URL_LIMIT ? "the URL is longer than 64 KiB"
-                                                         : NULL;
-    bool skipped = !table->filled || table->row_line == table->heading.line + 1 ||
-                   (table->comment && (!table->heading.column || !strstr(url, "://"))) ||
-                   rank_name(url) == table->heading.rank;
-    if (!skipped && !table->error)
-        table->error = table->list.on_url(table->list.arg, url, table->row_line, problem);
-    table->cell.size = table->column = table->row_size = 0;
-    table->filled = table->comment = table->too_wide = false;
-}
-
-static int refuse_row(struct table *table) {
+static int reject_row(struct table *table) {
     snprintf(table->problem, sizeof table->problem,
              "the row at line %zu has a quote that is not closed, or is over 4 MiB",
              table->row_line);
     return -EILSEQ;
 }
 
-/* A line at a time, to count them. A stray quote is harmless within a line, but must not swallow
- * the rows below it, so a row of several lines is held to the rules of RFC 4180. */
 static int feed_rows(struct table *table, const char *data, size_t size) {
-    if (size == 0) {
-        csv_set_opts(&table->csv, CSV_APPEND_NULL | CSV_STRICT | CSV_STRICT_FINI);
-        return csv_fini(&table->csv, take_field, take_row, table) ? refuse_row(table)
-                                                                  : table->error;
-    }
-    for (const char *end = data + size, *stop; data < end && !table->error; data = stop) {
-        for (stop = data; stop < end && *stop != '\n' && *stop != '\r';)
-            stop++;
-        bool ends_line = stop < end && !(table->after_cr && *data == '\n');
-        table->after_cr = stop < end && *stop == '\r';
-        if (table->row_size == 0)
+    struct csv *csv = &table->csv;
+    if (size == 0)
+        return csv->state == ROW_START ? 0 : csv_add(csv, '\n') ? take_row(table) : reject_row(table);
+    int error = 0;
+    for (const char *end = data + size; data < end && !error; data++) {
+        bool ends_crlf = table->after_cr && *data == '\n';
+        table->after_cr = *data == '\r';
+        if (ends_crlf)
+            continue;
+        char byte = *data == '\r' ? '\n' : *data;
+        if (csv->state == ROW_START)
             table->row_line = table->lines + 1;
-        table->row_size += stop - data;
-        stop += stop < end;
-        bool continued = table->row_line <= table->lines;
-        csv_set_opts(&table->csv, CSV_APPEND_NULL | CSV_REPALL_NL | (continued ? CSV_STRICT : 0));
-        size_t length = stop - data;
-        if (table->row_size > MAX_ROW_SIZE ||
-            csv_parse(&table->csv, data, length, take_field, take_row, table) != length)
-            return refuse_row(table);
-        table->lines += ends_line;
+        table->lines += byte == '\n';
+        if (csv_add(csv, byte))
+            error = take_row(table);
+        else if (csv->malformed || csv->cells.size > MAX_ROW_SIZE)
+            error = reject_row(table);
     }
-    return table->error;
+    return error;
 }
 
 static int feed_decided(struct table *table, const char *data, size_t size) {
@@ -186,7 +189,8 @@ static int feed_decided(struct table *table, const char *data, size_t size) {
     return error;
 }
 
-/* Reads the head again from the heading on, which leaves out any title. */
+/* Reads the head again from the heading on, which leaves out any title. Spaces after a separator
+ * are part of the cell, unless the heading has them too. */
 static int decide(struct table *table) {
     const struct heading *heading = &table->heading;
     if (heading->tied && heading->rank) {
@@ -195,11 +199,12 @@ static int decide(struct table *table) {
                  heading->line + 1);
         return -EILSEQ;
     }
+    const char *start = table->head.data + heading->start;
+    bool spaced = memmem(start, strcspn(start, "\r\n"), (char[]){heading->separator, ' '}, 2);
     table->kind = heading->columns > 1 ? COLUMNS : PLAIN;
     table->lines = table->list.lines = heading->line;
-    csv_set_delim(&table->csv, heading->separator);
-    size_t size = table->head.size - heading->start;
-    return size ? feed_decided(table, table->head.data + heading->start, size) : 0;
+    table->csv = (struct csv){heading->separator, spaced, .cells = table->csv.cells};
+    return feed_decided(table, start, table->head.size - heading->start);
 }
 
 int table_feed(struct table *table, const char *data, size_t size) {
@@ -221,14 +226,12 @@ struct table *table_open(url_list_fn *on_url, void *arg, bool never_table) {
     table->kind = never_table ? PLAIN : UNDECIDED;
     table->list.on_url = on_url;
     table->list.arg = arg;
-    csv_init(&table->csv, 0);
-    csv_set_blk_size(&table->csv, URL_LIMIT);
     return table;
 }
 
 void table_close(struct table *table) {
-    csv_free(&table->csv);
+    free(table->csv.cells.data);
     free(table->head.data);
-    free(table->cell.data);
+    free(table->name);
     free(table);
 }

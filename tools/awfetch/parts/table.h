@@ -1,5 +1,5 @@
 /* Reads what -i names: a plain list, through url_list.h, or a table with a column of URLs, through
- * libcsv. The first lines tell which. Feed it bytes, split anywhere. */
+ * csv.h. The first lines tell which. Feed it bytes, split anywhere. */
 #ifndef TABLE_H
 #define TABLE_H
 
