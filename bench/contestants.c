@@ -15,11 +15,16 @@
          curl " -q --parallel --parallel-max $LIMIT --fail --no-progress-meter --retry $RETRIES"   \
               " --max-time $TIMEOUT --cacert \"$CACERT\" --config \"$LIST\"",                      \
          words, rgb, "v=$(" curl " -V) && echo $v | cut -d' ' -f1,2,5"),                           \
-        .role = CURL
+        .role = CURL, .to_save = "--output-dir \"$SAVED\""
 
 #define CPYTHON "\"$PYTHON\" -V"
 #define MODULES(names) "\"$PYTHON\" bench/baselines/versions.py " names
 #define AWFETCH "awfetch --per-host $LIMIT --retries $RETRIES"
+#define OUTPUT .to_save = "--output \"$SAVED\""
+#define WGET2(name, options)                                                                       \
+    PEER(name, "wget2 --no-config --quiet --max-threads=$LIMIT " options, "wget2", 0x9c8468,       \
+         "v=$(wget2 --version) && echo $v | cut -d' ' -f2,3"),                                     \
+        .to_save = "--directory-prefix=\"$SAVED\""
 #define UNLESS_BUILT(path) .skip_if = "test -x \"$BUILD\"/" path " || echo not built"
 
 const contestant contestants[] = {
@@ -48,12 +53,12 @@ const contestant contestants[] = {
      .limited = true},
     {BUILT("reference", "reference/fetch", "step 12, reference", 0x5b2a9e), .limited = true,
      UNLESS_BUILT("reference/fetch")},
-    {BUILT("awfetch", AWFETCH, "awfetch", 0xc42fa0), .limited = true},
+    {BUILT("awfetch", AWFETCH, "awfetch", 0xc42fa0), .limited = true, OUTPUT},
     {BUILT("awfetch-curl", "peers/libcurl/" AWFETCH, "awfetch, newer libcurl", 0xe07fc8),
-     .limited = true,
+     .limited = true, OUTPUT,
      .skip_if = "test -x \"$BUILD\"/peers/libcurl/awfetch || echo CURL= has no libcurl.pc"},
     {BUILT("awfetch-crawl", AWFETCH " -c $LIMIT --quiet --crawl $URL", "awfetch", 0xc42fa0),
-     .role = CRAWLER},
+     .role = CRAWLER, OUTPUT},
     {BUILT("await", "peers/await-tasks", "libawait", 0x2468e0), .role = RUNTIME},
     {BUILT("await-server", "06_semaphore/examples/http_server", "libawait", 0x2468e0),
      .role = SERVER, UNLESS_BUILT("06_semaphore/examples/http_server")},
@@ -101,12 +106,14 @@ const contestant contestants[] = {
      .role = SERVER},
     {CURL_TOOL("curl", "\"$CURL\"", "curl --parallel", 0x7a5c3e)},
     {CURL_TOOL("system-curl", "/usr/bin/curl", "the system's curl", 0x9c8468), .thorough = true},
-    {PEER("wget2",
-          "wget2 --no-config --quiet --recursive --level=inf --no-parent --delete-after"
-          " --ignore-tags=form --max-threads=$LIMIT"
-          " --directory-prefix=\"$OUT\"/work/wget2 $URL",
-          "wget2", 0x7a5c3e, "v=$(wget2 --version) && echo $v | cut -d' ' -f2,3"),
-     .role = CRAWLER},
+    {WGET2("wget2", "--recursive --level=inf --no-parent --ignore-tags=form $URL"), .role = CRAWLER,
+     .to_discard = "--delete-after --directory-prefix=\"$OUT\"/work/wget2"},
+    {WGET2("wget2-list", "--input-file=\"$LIST\""), .role = SAVER},
+    {PEER("aria2",
+          "aria2c --no-conf --quiet --file-allocation=falloc --max-concurrent-downloads=$LIMIT"
+          " --input-file=\"$LIST\"",
+          "aria2", 0x4d5866, "v=$(aria2c --version) && echo $v | cut -d' ' -f1,3"),
+     .role = SAVER, .to_save = "--dir=\"$SAVED\""},
     {PEER("wrk", "wrk --threads 1 --connections $LIMIT --duration 1 $URL", "wrk (the limit)",
           0x1f2328, "wrk -v | grep -o '^wrk [^ ]*'"),
      .role = WRK},

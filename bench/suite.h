@@ -9,6 +9,7 @@
 typedef enum {
     FETCHER, /* has the course's command line: --json records, or the summary under --quiet */
     CURL,    /* reads curl's form of list, and fails if any transfer does */
+    SAVER,   /* reads a plain list, and is judged by the files that it saves */
     WRK,     /* runs for a time, and says how many requests that was */
     CRAWLER, /* the server's log says which pages it got */
     RUNTIME, /* is given an operation and a count, and prints how many it completed */
@@ -19,6 +20,7 @@ typedef struct {
     const char *id, *label;
     unsigned colour;
     const char *command; /* words as in a shell, with the variables that harness/run.c sets */
+    const char *to_save, *to_discard; /* more words, if the scenario saves bodies and if not */
     const char *version; /* a peer's: a shell command that prints it, or fails if it is absent */
     const char *skip_if; /* a shell command that prints a reason to skip it, or nothing */
     role role;
@@ -51,7 +53,7 @@ typedef enum { HEALTHY, SILENT, REFUSES_CONNECTIONS, ALWAYS_429 } url_health;
 
 /* One job, given to each contestant of a scenario. */
 typedef struct {
-    const char *name;
+    const char *name;                 /* for a crawl, that of its site */
     long count;                       /* of URLs or operations; 0 for a crawl or a server */
     long limit;                       /* in flight; 0 means all */
     long bytes;                       /* of each body; 0 means 1 KiB */
@@ -77,6 +79,7 @@ typedef struct {
     int rounds;          /* 0 means three */
     int retries;
     bool records;       /* check each URL's record, in place of --quiet */
+    bool saves;         /* into an empty folder, whose files are then checked */
     bool traced;        /* the stages keep a trace, for timelines */
     bool growing;       /* each point is a larger form of the one before */
     bool until_healthy; /* a run is stopped, and timed, when its healthy URLs are done */

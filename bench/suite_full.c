@@ -4,6 +4,7 @@
 #define CLIENTS "06 06-curl awfetch go aiohttp "
 #define SAME_LIBCURL "awfetch system-curl awfetch-curl curl "
 #define RETRYING "awfetch go aiohttp curl"
+#define SAVERS "curl system-curl wget2-list aria2"
 #define PEERS "go aiohttp curl"
 
 enum { MESSY_HOSTS = 500 };
@@ -58,9 +59,19 @@ static const scenario scenarios[] = {
     {"tail", "2,000 URLs, most answered in 20 ms and a few in a second, 100 in flight",
      CLIENTS "curl", NGINX, LONG_TAILED, .time_limit = 6, .rounds = 1,
      .points = {{"long tail", 2000, .limit = 100, .delay = 1000, .thorough = true}}},
-    {"crawl", "A crawl of Python's documentation, 8 in flight, on every core",
-     "awfetch-crawl wget2 aiohttp-lxml scrapy", NGINX, .time_limit = 25, .rounds = 5,
-     .both_cores = true, .points = {{"site", 0, .limit = 8}}},
+    {"crawl", "Crawls of four manuals, 8 in flight, on every core", "awfetch-crawl wget2", NGINX,
+     .time_limit = 25, .rounds = 5, .both_cores = true,
+     .points = {{"Python", 0, .limit = 8, .who = "awfetch-crawl wget2 aiohttp-lxml scrapy"},
+                {"git", 0, .limit = 8},
+                {"PostgreSQL", 0, .limit = 8},
+                {"SQLite", 0, .limit = 8}}},
+    {"save", "Saving into an empty folder, 8 in flight, on every core", "awfetch " SAVERS, NGINX,
+     .time_limit = 10, .rounds = 5, .saves = true, .both_cores = true,
+     .points = {{"one file of 400 MB", 1, .limit = 8, .bytes = 400000000},
+                {"4,000 of 30 kB", 4000, .limit = 8, .bytes = 30000}}},
+    {"save-crawl", "Saving a crawl into an empty folder, 8 in flight, on every core",
+     "awfetch-crawl wget2", NGINX, .time_limit = 10, .rounds = 5, .saves = true, .both_cores = true,
+     .points = {{"Python", 0, .limit = 8}, {"PostgreSQL", 0, .limit = 8}}},
     {"coroutines", "URLs of 100 ms, all at once: callbacks against coroutines", "04 05", NGINX,
      .time_limit = 10, .rounds = 11,
      .points = {{"1,000", 1000, .delay = 100}, {"10,000", 10000, .delay = 100, .hosts = 4}}},
@@ -114,7 +125,11 @@ static const figure figures[] = {
     {"full-http2", "What a request costs over HTTP/2", "http2", COST},
     {"full-handshakes", "What a new TLS connection costs", "handshakes", COST, .point = "1,500"},
     {COMPARE("tail", "A few slow replies among many", WALL, CPU), .unpublished = true},
-    {COMPARE("crawl", "Crawling a real site", CPU, WALL)},
+    {COMPARE("crawl", "Crawling a real site", CPU, WALL), .point = "Python"},
+    {"full-sites", "Crawling four sites", "crawl", BARS, .panels = {CPU, WALL},
+     .who = "awfetch-crawl wget2"},
+    {COMPARE("save", "Saving files", WALL, CPU)},
+    {COMPARE("save-crawl", "Saving a crawl", WALL, CPU), .unpublished = true},
     {COMPARE("coroutines", "What a stack for each URL costs", CPU, MEMORY), .unpublished = true},
     {COMPARE("limited", "A server that limits concurrency", WALL, REFUSED_SHARE)},
     {COMPARE("flaky", "A server that fails at first", WALL)},
@@ -128,6 +143,23 @@ static const figure figures[] = {
 #define BEATS(who, curl, words, scene, job)                                                        \
     words ", times less CPU than curl on that libcurl", who, CPU_PER_REQUEST, scene, job, curl,    \
         .least = 1
+
+#define CRAWLS(site)                                                                               \
+    "crawl of " site "'s manual, times less CPU than wget2", "awfetch-crawl", CPU, "crawl", site,  \
+        "wget2", .least = 2
+#define SAVES(who, peers, scene, job)                                                              \
+    {                                                                                              \
+        "saving " job ", times faster than the best peer",                                         \
+        who,                                                                                       \
+        WALL,                                                                                      \
+        scene,                                                                                     \
+        job,                                                                                       \
+        peers,                                                                                     \
+        .least = 1.2},                                                                             \
+    {                                                                                              \
+        "saving " job ", times less CPU than the best peer", who, CPU, scene, job, peers,          \
+            .least = 1.2                                                                           \
+    }
 
 static const target targets[] = {
     {"times less CPU per request than Go", "06", CPU_PER_REQUEST, "small", .against = "go",
@@ -156,8 +188,15 @@ static const target targets[] = {
     {BEATS("awfetch-curl", "curl", "TLS", "tls", "TLS")},
     {BEATS("awfetch-curl", "curl", "HTTP/2", "http2", "HTTP/2")},
     {BEATS("awfetch-curl", "curl", "new connections", "handshakes", "1,500")},
-    {"crawl, times less CPU than the best peer", "awfetch-crawl", CPU, "crawl",
+    {"crawl, times less CPU than the best peer", "awfetch-crawl", CPU, "crawl", "Python",
      .against = "wget2 aiohttp-lxml scrapy", .least = 2},
+    {CRAWLS("git")},
+    {CRAWLS("PostgreSQL")},
+    {CRAWLS("SQLite")},
+    SAVES("awfetch", SAVERS, "save", "one file of 400 MB"),
+    SAVES("awfetch", SAVERS, "save", "4,000 of 30 kB"),
+    SAVES("awfetch-crawl", "wget2", "save-crawl", "Python"),
+    SAVES("awfetch-crawl", "wget2", "save-crawl", "PostgreSQL"),
     {"a server that allows 10 at once", "awfetch", WALL, "limited", .most = 1700},
     {"a tenth fail at first", "awfetch", WALL, "flaky", "a tenth", .most = 1700},
     {"all fail at first", "awfetch", WALL, "flaky", "all", .most = 1700},
@@ -177,4 +216,4 @@ static const target targets[] = {
 };
 
 const suite full_suite = {
-    "bench-full", "Await in C: the full comparison", 570, 14, scenarios, figures, targets};
+    "bench-full", "Await in C: the full comparison", 660, 14, scenarios, figures, targets};

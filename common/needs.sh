@@ -39,6 +39,7 @@ peers,runtimes       command  ${GO:-go}                 golang-go
 peers,lessons,shell  command  curl                      curl
 peers,soak           command  wget                      wget
 peers                command  wget2                     wget2
+peers                command  aria2c                    aria2
 peers,runtimes       command  wrk                       wrk
 runtimes             command  pgrep                     procps
 runtimes,lint        library  libuv                     libuv1-dev

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "nginx.h"
+#include "saved.h"
 #include "util.h"
 #include "workload.h"
 
@@ -137,6 +138,8 @@ static const char *check_run(run *trial) {
 void check(run *trial) {
     trial->status = "failed";
     trial->note = check_run(trial);
+    if (!trial->note && trial->scenario->saves)
+        trial->note = trial->point->count ? check_saved_bodies(trial->point) : check_saved_site();
     if (!trial->note)
         trial->status = "ok";
 }

@@ -18,7 +18,7 @@ const char *nginx_command(server_kind kind, int port, int hosts) {
         "daemon off; master_process off; error_log stderr; pid %s;\n"
         "events { worker_connections 16000; multi_accept on; }\n"
         "http {\n"
-        "  types { text/html html; } default_type application/octet-stream;\n"
+        "  types { text/html html; text/css css; } default_type application/octet-stream;\n"
         "  access_log off; log_format pages '$status $request_completion $request_method $uri';\n"
         "  sendfile on; tcp_nopush on; open_file_cache max=1000;\n"
         "  keepalive_requests 10000000; output_buffers 2 256k;\n"
@@ -39,7 +39,8 @@ const char *nginx_command(server_kind kind, int port, int hosts) {
             "    location = /bytes/1024 { sendfile off; }\n"
             "    location /close/ { alias %s/peers/www/; keepalive_timeout 0; }\n"
             "    location ~ ^/slow(/.*) { echo_sleep $arg_seconds; echo_exec $1; }\n"
-            "    location /site/ { access_log %s pages; }\n"
+            "    location ~ ^/files/([0-9]+)/ { try_files /bytes/$1 =404; }\n"
+            "    location /sites/ { access_log %s pages; }\n"
             "  }\n"
             "}\n",
             build, build, out_path("work/pages.log"));

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "process.h"
+#include "saved.h"
 #include "util.h"
 #include "workload.h"
 
@@ -26,14 +27,19 @@ static void prepare(const run *trial, int port) {
     setenv("LIST", out_path("work/urls"), true);
     setenv("TRACE", trace_path(trial->scenario->name, trial->who->id), true);
 
+    if (trial->scenario->saves)
+        setenv("SAVED", new_saved_folder(), true);
+
     FILE *list = open_or_die(setting("LIST"), "w");
     for (long i = 0; i == 0 || i < trial->count; i++) {
+        if (trial->who->role == CURL && trial->scenario->saves)
+            fputs("remote-name\n", list);
         fputs(trial->who->role == CURL ? "url = " : "", list);
         print_url(list, trial->scenario, trial->point, port, i);
         fputc('\n', list);
     }
     close_or_die(list);
-    setenv("URL", line_with("work/urls", ""), true);
+    setenv("URL", line_with("work/urls", "://"), true);
 }
 
 static const char *arguments(const run *trial) {
@@ -52,10 +58,11 @@ static const char *arguments(const run *trial) {
 static pid_t start_contestant(const run *trial) {
     const contestant *who = trial->who;
     bool counted = trial->scenario->cost == CALLS_PER_REQUEST;
-    const char *command = text("\"$BUILD\"/measure \"$OUT\"/work/usage %f %s %s %s %s",
+    const char *saving = trial->scenario->saves ? who->to_save : who->to_discard;
+    const char *command = text("\"$BUILD\"/measure \"$OUT\"/work/usage %f %s %s %s %s %s",
                                trial->time_limit, who->forks ? "family" : "one",
                                counted ? "strace -f -c -U calls,name -o \"$OUT\"/work/calls" : "",
-                               who->command, arguments(trial));
+                               who->command, saving ? saving : "", arguments(trial));
     /* 1,024 is the usual soft limit, which a fetcher must raise itself. */
     limit_descriptors(who->role == FETCHER ? 1024 : LONG_MAX);
     pid_t pid = start_command(command, trial->scenario->both_cores ? ANY_CORE : MEASURED_CORE,
@@ -135,5 +142,7 @@ void perform(run *trial) {
     trial->counts = count_requests(&host);
     stop_server(&host);
     check(trial);
+    if (trial->scenario->saves)
+        empty_saved_files();
     derive_metrics(trial, wall, cpu, memory);
 }

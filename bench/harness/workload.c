@@ -51,7 +51,9 @@ void print_url(FILE *out, const scenario *scene, const point *job, int port, lon
         host += host_count(job); /* beyond those that the server listens on */
     fprintf(out, "%s://%s:%d", scene->server > NGINX ? "https" : "http", host_address(host), port);
     if (job->count == 0)
-        fputs("/site/index.html", out);
+        fprintf(out, "/sites/%s/index.html", job->name);
+    else if (scene->saves)
+        fprintf(out, "/files/%ld/%ld.bin", body_size(job), index);
     else if (health == ALWAYS_429)
         fprintf(out, "/status/429?n=%ld", index);
     else if (nginx && delay)

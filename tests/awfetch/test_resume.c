@@ -267,7 +267,8 @@ Test(resume, files_of_version_1_resume_whole) {
 
 Test(resume, a_url_that_is_listed_twice_and_changes_is_not_fetched_for_ever) {
     int listener;
-    const char *url = manual_start(&listener).url, *list = textf("%s/a\n%s/a#x\n%s/a\n", url, url, url);
+    const char *url = manual_start(&listener).url,
+               *list = textf("%s/a\n%s/a#x\n%s/a\n", url, url, url);
     struct process *run =
         process_start((struct launch){.argv = ARGS(AWFETCH, SAVING, "-c", "1"), .input = list});
     for (int size = 1; size <= 3; size++)
@@ -294,9 +295,9 @@ Test(resume, no_file_that_we_did_not_write_is_removed_or_overwritten) {
     RUN(0, quick_list(2), SAVING);
     RUN(0, quick_list(2), SAVING, "--resume");
     RUN(2, quick_list(2), "-i", "-", "--trace", textf("%s/trace.csv", folder));
-    expect_exit(0, (struct launch){.argv = ARGS(BUILD_DIR "/01_blocking/fetch", "-i", "-",
-                                                "--output", bodies),
-                                   .input = quick_list(2)});
+    expect_exit(0, (struct launch){
+                       .argv = ARGS(BUILD_DIR "/01_blocking/fetch", "-i", "-", "--output", bodies),
+                       .input = quick_list(2)});
     for (const char *const *name = names; *name; name++)
         for (const char *const *place = ARGS(folder, bodies); *place; place++) {
             const char *text = file_read(textf("%s/%s", *place, *name), NULL);

@@ -3,9 +3,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "temp_file.h"
 #include "runs.h"
 #include "store.h"
+#include "temp_file.h"
 #include "url.h"
 
 TestSuite(store, .timeout = 60);

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "temp_file.h"
 #include "fatal.h"
 #include "idn.h"
 #include "options.h"
 #include "store.h"
+#include "temp_file.h"
 #include "url.h"
 
 enum { MAX_UNSAVED_IN_A_ROW = 20 };
@@ -166,9 +166,7 @@ static int fetch_one(void *arg) {
     static const aw_hooks hooks = {before_hop, begin_body, after_hop};
     struct job *job = arg;
     struct fetcher *fetcher = job->fetcher;
-    struct fetch fetch = {.job = job,
-                          .fetcher = fetcher,
-                          .temp = {.folder = fetcher->folder}};
+    struct fetch fetch = {.job = job, .fetcher = fetcher, .temp = {.folder = fetcher->folder}};
     aw_request request = {.url = job->url,
                           .headers = job->no_headers ? NULL : fetcher->settings->headers,
                           .max_size = job->auxiliary ? 0 : fetcher->settings->max_size,

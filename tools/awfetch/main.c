@@ -15,12 +15,12 @@
 #include "clock.h"
 #include "crawl.h"
 #include "descriptors.h"
-#include "temp_file.h"
 #include "fatal.h"
 #include "interrupt.h"
 #include "list_source.h"
 #include "options.h"
 #include "progress.h"
+#include "temp_file.h"
 #include "trace.h"
 
 enum { IDLE_CONNECTIONS = 256, MAX_LARGE_BUFFERS = 128 };

@@ -14,11 +14,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "temp_file.h"
 #include "fatal.h"
 #include "hash.h"
 #include "options.h"
 #include "result.h"
+#include "temp_file.h"
 
 enum { FORMAT_VERSION = 2, BATCH_BYTES = 64 * 1024 };
 enum { RECORDED = 1, DONE = 2 }; /* a URL's marks */
@@ -90,10 +90,11 @@ int resume_remember(const struct resume *resume, const struct fingerprint *list)
     struct path path = note_path(resume->settings);
     struct temp_file temp;
     int error = begin_replacing(path, &temp);
-    if (!error && dprintf(temp.fd,
-                          "{\"version\":%d,\"urls\":%zu,\"hash\":\"%016" PRIx64
-                          "\",\"output\":\"%016" PRIx64 "\"}\n",
-                          FORMAT_VERSION, list->count, list->hash, folder_hash(resume->settings)) < 0)
+    if (!error &&
+        dprintf(temp.fd,
+                "{\"version\":%d,\"urls\":%zu,\"hash\":\"%016" PRIx64 "\",\"output\":\"%016" PRIx64
+                "\"}\n",
+                FORMAT_VERSION, list->count, list->hash, folder_hash(resume->settings)) < 0)
         error = -errno;
     error = end_replacing(path, &temp, error);
     return error ? fatal(EXIT_SOME_FAILED, "cannot write %s: %s", path.text, strerror(-error)) : 0;

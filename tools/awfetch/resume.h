@@ -1,5 +1,6 @@
 /* The file of --results, before anything is fetched. It is never overwritten. To resume, its good
- * records are copied to a temporary file, which takes its place in one rename and is then added to. */
+ * records are copied to a temporary file, which takes its place in one rename and is then added to.
+ */
 #ifndef RESUME_H
 #define RESUME_H
 

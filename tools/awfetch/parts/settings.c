@@ -104,7 +104,8 @@ static size_t size(void) {
         value *= 1000;
     unit += prefix != NULL;
     if ((*unit && strcasecmp(unit, "b") != 0) || !(value >= 1 && value <= 1e15))
-        usage_error("--max-size takes a number of bytes, such as 4096, 500k or 2G, not '%s'", optarg);
+        usage_error("--max-size takes a number of bytes, such as 4096, 500k or 2G, not '%s'",
+                    optarg);
     return value;
 }
 

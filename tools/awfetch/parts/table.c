@@ -160,7 +160,9 @@ static int reject_row(struct table *table) {
 static int feed_rows(struct table *table, const char *data, size_t size) {
     struct csv *csv = &table->csv;
     if (size == 0)
-        return csv->state == ROW_START ? 0 : csv_add(csv, '\n') ? take_row(table) : reject_row(table);
+        return csv->state == ROW_START ? 0
+               : csv_add(csv, '\n')    ? take_row(table)
+                                       : reject_row(table);
     int error = 0;
     for (const char *end = data + size; data < end && !error; data++) {
         bool ends_crlf = table->after_cr && *data == '\n';
