@@ -93,9 +93,11 @@ REAL_TIME_CHECK(connect_says_how_it_went, "A connecting socket is waited on for 
 
     listen(listener, 0);
     EXPECT(connect_to_address(&fd), 0, "Somebody listens now.");
+    int connected = fd;
     EXPECT(aw_wait_for(0.05, connect_to_address, &fd), -ETIMEDOUT,
            "The listener's backlog is full, so this one waits until its deadline.");
     EXPECT(open_descriptors() - before, 1, "An aw_connect that is cancelled closes its socket.");
+    aw_close(connected);
 }
 
 REAL_TIME_CHECK(a_descriptor_can_be_closed_and_its_number_used_again,

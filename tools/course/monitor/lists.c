@@ -1,0 +1,68 @@
+/* A damaged list does its harm later, and somewhere else. So the first call that breaks a rule of
+ * aw_list.h is remembered. It is no fault by itself, and is shown only with one that follows. */
+#include "internal.h"
+
+struct link {
+    struct link *next, *previous;
+};
+
+static struct {
+    const char *text;
+    const struct link *link; /* if it matters whose it is */
+    struct backtrace backtrace;
+} misuse;
+
+static void remember(const char *text, const struct link *link) {
+    if (!misuse.text) {
+        misuse.text = text;
+        misuse.link = link;
+        misuse.backtrace = monitor_backtrace();
+    }
+}
+
+bool monitor_print_list_misuse(void) {
+    if (!misuse.text)
+        return false;
+    monitor_print("\nBefore that, %s, at:\n", misuse.text);
+    monitor_print_history(&misuse.backtrace);
+    if (misuse.link)
+        monitor_print_address(misuse.link);
+    return true;
+}
+
+static bool has_pointers(const struct link *link) {
+    return monitor_is_pointer(link->next) && monitor_is_pointer(link->previous);
+}
+
+static bool is_in_a_list(const struct link *link) {
+    struct link next, previous;
+    return has_pointers(link) && link->next != link &&
+           monitor_peek(&next, link->next, sizeof next) && next.previous == link &&
+           monitor_peek(&previous, link->previous, sizeof previous) && previous.next == link;
+}
+
+static void check_initialised(const struct link *link) {
+    if (monitor_is_pointer(link) && !has_pointers(link))
+        remember("a list or link was used that never had aw_list_init", link);
+}
+
+void __real_aw_list_append(struct link *list, struct link *link);
+void __real_aw_list_remove(struct link *link);
+bool __real_aw_list_empty(const struct link *list);
+
+void __wrap_aw_list_append(struct link *list, struct link *link) {
+    check_initialised(list);
+    if (monitor_is_pointer(link) && is_in_a_list(link))
+        remember("a link was appended while it was still in a list", NULL);
+    __real_aw_list_append(list, link);
+}
+
+void __wrap_aw_list_remove(struct link *link) {
+    check_initialised(link);
+    __real_aw_list_remove(link);
+}
+
+bool __wrap_aw_list_empty(const struct link *list) {
+    check_initialised(list);
+    return __real_aw_list_empty(list);
+}
