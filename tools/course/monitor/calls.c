@@ -26,7 +26,7 @@ void monitor_call(const char *format, ...) {
     vsnprintf(current.text, sizeof current.text, format, arguments);
     va_end(arguments);
     current.result[0] = '\0';
-    monitor_trace("call", monitor_running, current.text, NULL);
+    monitor_trace("call", monitor_running, "%s", current.text);
 }
 
 long monitor_return(long result) {
@@ -35,7 +35,7 @@ long monitor_return(long result) {
         snprintf(current.result, sizeof current.result, "-1 %s", strerrorname_np(saved));
     else
         snprintf(current.result, sizeof current.result, result >> 32 ? "%#lx" : "%ld", result);
-    monitor_trace("return", monitor_running, current.result, NULL);
+    monitor_trace("return", monitor_running, "%s", current.result);
     struct call *last = &calls[(call_count - 1) % CALLS_KEPT];
     if (strcmp(last->text, current.text) == 0 && strcmp(last->result, current.result) == 0)
         last->repeats++;

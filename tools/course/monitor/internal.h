@@ -139,8 +139,10 @@ _Noreturn void monitor_fail_hang(const struct backtrace *backtrace);
 
 /* ---- trace.c ---- */
 
-/* Adds a line to the trace, if one is being recorded. `backtrace` may be NULL, for the caller's. */
-void monitor_trace(const char *kind, const struct task *task, const char *text,
-                   const struct backtrace *backtrace);
+/* Adds an event to the trace, if one is being recorded, with the caller's backtrace. */
+__attribute__((format(printf, 3, 4))) void monitor_trace(const char *kind, const struct task *task,
+                                                         const char *format, ...);
+/* Adds the last event, even to a trace that is full. */
+void monitor_trace_fault(const struct backtrace *backtrace);
 
 #endif

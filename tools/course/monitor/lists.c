@@ -54,11 +54,13 @@ void __wrap_aw_list_append(struct link *list, struct link *link) {
     check_initialised(list);
     if (monitor_is_pointer(link) && is_in_a_list(link))
         remember("a link was appended while it was still in a list", NULL);
+    monitor_trace("append", monitor_running, "%p %p", (void *)link, (void *)list);
     __real_aw_list_append(list, link);
 }
 
 void __wrap_aw_list_remove(struct link *link) {
     check_initialised(link);
+    monitor_trace("remove", monitor_running, "%p", (void *)link);
     __real_aw_list_remove(link);
 }
 

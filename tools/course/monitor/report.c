@@ -34,18 +34,15 @@ void monitor_print(const char *format, ...) {
 }
 
 void monitor_print_running(const struct backtrace *backtrace) {
-    monitor_trace("fault", monitor_running, "", backtrace);
+    /* Halfway through a switch, the registers belong to neither side. */
+    struct backtrace own = monitor_switching ? monitor_task_backtrace(monitor_running) : *backtrace;
+    const char *state = monitor_switching ? "switching away" : "running";
+    monitor_trace_fault(&own);
     if (monitor_running->number)
-        monitor_print("\nTask %ld is %s:\n", monitor_running->number,
-                      monitor_switching ? "switching away" : "running");
+        monitor_print("\nTask %ld is %s:\n", monitor_running->number, state);
     else
-        monitor_print("\nThe main stack is %s:\n", monitor_switching ? "switching away" : "running");
-    if (monitor_switching) {
-        struct backtrace paused = monitor_task_backtrace(monitor_running);
-        monitor_print_backtrace(&paused);
-    } else {
-        monitor_print_backtrace(backtrace);
-    }
+        monitor_print("\nThe main stack is %s:\n", state);
+    monitor_print_backtrace(&own);
 }
 
 /* Tasks that have paused at the same place are printed once. */

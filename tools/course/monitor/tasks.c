@@ -56,7 +56,7 @@ static void forget(struct task *task) {
         __asan_unpoison_memory_region(frame, task->stack.end - frame);
     if (task->has_fake_stack)
         spare_fake_stacks[spare_count++] = task->fake_stack;
-    monitor_trace("end", task, "", NULL);
+    monitor_trace("free", task, "%s", "");
     monitor_event();
     monitor_range_remove(&stacks, &task->stack);
     task->next->previous = task->previous;
@@ -106,7 +106,7 @@ static void depart(void *frame) {
         monitor_fail_overflow(&backtrace);
     }
     monitor_running->paused_frame = frame;
-    monitor_trace("pause", monitor_running, monitor_running->waiting_for, NULL);
+    monitor_trace("pause", monitor_running, "%s", monitor_running->waiting_for);
     monitor_switching = true;
 }
 
@@ -121,7 +121,7 @@ static void arrive(struct task *task) {
     __asan_option_detect_stack_use_after_return = task->has_fake_stack;
     monitor_running = task;
     monitor_activity.switches++;
-    monitor_trace("run", task, "", NULL);
+    monitor_trace("run", task, "%p", (void *)task->entry);
     if (previous->freed)
         forget(previous);
 }
@@ -208,7 +208,7 @@ static void add_task(void *stack, size_t size, void (*entry)(void)) {
                           .entry = entry};
     task->next->previous = task->previous->next = task;
     monitor_range_add(&stacks, &task->stack);
-    monitor_trace("make", task, "", NULL);
+    monitor_trace("make", task, "%s", "");
     monitor_event();
 }
 
