@@ -53,6 +53,10 @@ enum {
     AW_EDGE = 8,        /* call back when readiness changes, not for as long as it lasts */
     AW_BACKGROUND = 16, /* this watch alone does not keep the loop running */
     AW_URGENT = 32,     /* with AW_READ: also say whether TCP urgent data is waiting */
+    /* Also call back, with this and at once, when the watch is removed or another takes its place.
+     * AW_HANGUP is added if its descriptor turned out to be closed. That callback may not watch or
+     * unwatch. */
+    AW_REMOVED = 64,
 };
 
 /* `events` holds AW_READ, AW_WRITE or both. A hang-up or an error counts as ready, so that the
@@ -65,6 +69,7 @@ typedef void aw_ready_fn(void *arg, unsigned events);
  * that is not watched, or is already closed, is harmless. */
 int aw_watch(aw_loop *loop, int fd, unsigned events, aw_ready_fn *ready, void *arg);
 void aw_unwatch(aw_loop *loop, int fd);
+bool aw_is_watched(const aw_loop *loop, int fd);
 
 typedef void aw_callback(void *arg);
 

@@ -120,10 +120,14 @@ static int update_epoll(aw_loop *loop, int operation, int fd, unsigned events) {
     return epoll_ctl(loop->epoll_fd, operation, fd, &event) < 0 ? -errno : 0;
 }
 
-static void forget(aw_loop *loop, watch *slot) {
+/* `reason` is what to tell a watch that has asked for AW_REMOVED, or 0. */
+static void forget(aw_loop *loop, watch *slot, unsigned reason) {
+    watch old = *slot;
     loop->watch_count--;
-    loop->holds -= !(slot->events & AW_BACKGROUND);
+    loop->holds -= !(old.events & AW_BACKGROUND);
     slot->ready = NULL;
+    if (reason && old.events & AW_REMOVED)
+        old.ready(old.arg, reason);
 }
 
 int aw_watch(aw_loop *loop, int fd, unsigned events, aw_ready_fn *ready, void *arg) {
@@ -136,29 +140,43 @@ int aw_watch(aw_loop *loop, int fd, unsigned events, aw_ready_fn *ready, void *a
         return error;
 
     watch *slot = &loop->watches[fd];
-    error = slot->ready ? update_epoll(loop, EPOLL_CTL_MOD, fd, events) : -ENOENT;
-    if (error == -ENOENT) { /* new to the kernel, which also forgets a descriptor when it closes */
+    if (slot->ready) {
+        error = update_epoll(loop, EPOLL_CTL_MOD, fd, events);
+        /* The kernel forgets a descriptor when it closes. The number may be another's by now. */
+        if (error == -ENOENT || error == -EBADF || error == -EPERM)
+            forget(loop, slot, AW_REMOVED | AW_HANGUP);
+    }
+    if (!slot->ready) {
         slot->generation++;
         error = update_epoll(loop, EPOLL_CTL_ADD, fd, events);
+        if (error == -EEXIST) /* see aw_unwatch */
+            error = update_epoll(loop, EPOLL_CTL_MOD, fd, events);
     }
     if (error)
         return error;
 
     if (slot->ready)
-        forget(loop, slot);
+        forget(loop, slot, slot->ready == ready && slot->arg == arg ? 0 : AW_REMOVED);
     *slot = (watch){ready, arg, events, slot->generation};
     loop->watch_count++;
     loop->holds += !(events & AW_BACKGROUND);
     return 0;
 }
 
+bool aw_is_watched(const aw_loop *loop, int fd) {
+    return (size_t)fd < loop->watch_capacity && loop->watches[fd].ready;
+}
+
 void aw_unwatch(aw_loop *loop, int fd) {
-    if (fd < 0 || (size_t)fd >= loop->watch_capacity || !loop->watches[fd].ready)
+    if (!aw_is_watched(loop, fd))
         return;
-    /* If fd is closed already this fails, harmlessly, even when the number is another thread's by
+    /* An edge-triggered watch cannot keep the loop awake, so we leave it for the close to remove.
+     *
+     * If fd is closed already this fails, harmlessly, even when the number is another thread's by
      * now. ThreadSanitizer would call that a race if it saw it in libc's epoll_ctl. */
-    syscall(SYS_epoll_ctl, loop->epoll_fd, EPOLL_CTL_DEL, fd, NULL);
-    forget(loop, &loop->watches[fd]);
+    if (!(loop->watches[fd].events & AW_EDGE))
+        syscall(SYS_epoll_ctl, loop->epoll_fd, EPOLL_CTL_DEL, fd, NULL);
+    forget(loop, &loop->watches[fd], AW_REMOVED);
 }
 
 int aw_timer_start(aw_loop *loop, aw_timer *timer, double seconds, aw_callback *fire, void *arg) {

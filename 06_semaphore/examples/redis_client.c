@@ -37,7 +37,7 @@ static int print_reply(aw_lines *input) {
     int error = 0;
     for (size_t values = 1; values > 0 && !error; values--) {
         char *line;
-        if ((error = aw_read_line(input, &line, NULL)) || !line || !*line)
+        if ((error = aw_read_line(input, &line, NULL)) || !line || !*line || input->unterminated)
             return error ? error : -EPROTO;
         long count = strtol(line + 1, NULL, 10);
         if (*line != '$' && *line != '*')

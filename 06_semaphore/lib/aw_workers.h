@@ -40,6 +40,10 @@ int aw_lookup(aw_workers *workers, const char *host, unsigned port, aw_address *
  * or the first of aw_connect. It needs no pool, and cancelling it never waits for a name server. */
 int aw_connect_host(const char *host, unsigned port, int *fd);
 
+/* Looks up a host in the same way, and listens on one of its addresses, preferring IPv4. "0.0.0.0"
+ * and "::" mean every interface, and port 0 any free port. `shared` chooses aw_listen_shared. */
+int aw_listen_host(const char *host, unsigned port, bool shared, int *fd);
+
 AW_END_DECLS
 
 #endif

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "aw_socket.h"
+#include "aw_workers.h"
 #include "descriptors.h"
 
 int listen_on_loopback(const char *port) {
@@ -16,12 +16,11 @@ int listen_on_loopback(const char *port) {
 
     descriptors_raise_limit();
 
-    struct sockaddr_in address = {AF_INET, htons(number), {htonl(INADDR_LOOPBACK)}, {0}};
-    socklen_t length = sizeof address;
-    int listener, error = aw_listen((struct sockaddr *)&address, length, &listener);
+    int listener, error = aw_listen_host("127.0.0.1", number, false, &listener);
     if (error)
         errx(1, "cannot listen on port %lu: %s", number, strerror(-error));
-    getsockname(listener, (struct sockaddr *)&address, &length);
+    struct sockaddr_in address = {0};
+    getsockname(listener, (struct sockaddr *)&address, &(socklen_t){sizeof address});
     printf("listening on port %d\n", ntohs(address.sin_port));
     fflush(stdout);
     return listener;

@@ -66,12 +66,20 @@ Test(debugging, misuse_aborts_with_a_message) {
         {"leave_deadline", "a deadline or shield not ended"},
         {"wait_after_fork", "called aw_sleep after fork"},
         {"share_queue", "with another thread's aw_run"},
+        {"get_uninitialized", "was never initialized"},
+        {"set_uninitialized", "was never initialized"},
+        {"acquire_uninitialized", "was never initialized"},
+        {"start_twice", "a handle whose last task has not been collected"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         struct process *process = run(cases[i][0], NULL);
         cr_assert_eq(process->status, 128 + SIGABRT, "%s did not abort", cases[i][0]);
         expect_text(process->err, cases[i][1]);
     }
+}
+
+Test(debugging, a_function_that_returns_with_its_deadline_open_is_reported_when_asked) {
+    expect_text(run("abandon_deadline", ARGS("AW_DEBUG=1"))->err, "still open");
 }
 
 static struct process *interrupt(const char *name) {
@@ -145,6 +153,7 @@ static struct process *under_valgrind(const char *name) {
 
 Test(debugging, valgrind_is_quiet_until_a_task_has_a_real_bug) {
     cr_assert_str_empty(under_valgrind("behave")->err);
+    cr_assert_str_eq(under_valgrind("run_child")->out, "aw_run: Success\n");
     const char *report = under_valgrind("use_after_free")->err;
     expect_text(report, "Invalid read of size 1");
     expect_text(report, "use_block");

@@ -54,7 +54,8 @@ WRAP(void *, mmap, (void *a, size_t b, int c, int d, int e, off_t f), (a, b, c, 
 WRAP(int, madvise, (void *a, size_t b, int c), (a, b, c), refuses_guard(c), -1)
 WRAP(int, mprotect, (void *a, size_t b, int c), (a, b, c), out_of_mappings() || fails(ENOMEM), -1)
 WRAP(int, epoll_create1, (int a), (a), fails(EMFILE), -1)
-WRAP(int, epoll_ctl, (int a, int b, int c, struct epoll_event *d), (a, b, c, d), fails(ENOSPC), -1)
+WRAP(int, epoll_ctl, (int a, int b, int c, struct epoll_event *d), (a, b, c, d),
+     (faults.epoll_ctls++, fails(ENOSPC)), -1)
 WRAP(int, epoll_wait, (int a, struct epoll_event *b, int c, int d), (a, b, c, d), fails(EIO), -1)
 WRAP(int, eventfd, (unsigned a, int b), (a, b), fails(EMFILE), -1)
 WRAP(int, socket, (int a, int b, int c), (a, b, c), fails(EMFILE), -1)

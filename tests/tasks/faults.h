@@ -12,6 +12,7 @@ struct faults {
     long guards_left;   /* mprotect fails after this many, if above 0 */
     int accept_error;   /* the next accept4 fails with this, unless 0 */
     long guards_placed; /* by mprotect */
+    long epoll_ctls;
 };
 
 extern struct faults faults;

@@ -280,3 +280,19 @@ TASK_TEST(event, wakes_every_waiter_even_if_cleared_at_once_and_stays_set_otherw
     expect(aw_event_wait(&event), 0);
     expect(aw_event_wait(&event), 0);
 }
+
+TASK_TEST(deadlines, one_that_is_moved_passes_at_its_new_time_and_then_stays_cancelled) {
+    aw_deadline idle;
+    aw_deadline_begin(&idle, 2);
+    for (int i = 0; i < 5; i++) {
+        expect(aw_sleep(1), 0);
+        expect(aw_deadline_move(&idle, 2), 0);
+    }
+    expect(aw_deadline_move(&idle, INFINITY), 0);
+    expect(aw_sleep(100), 0);
+    expect(aw_deadline_move(&idle, 3), 0);
+    expect(aw_sleep(100), -ECANCELED);
+    expect(aw_now(), 108);
+    expect(aw_deadline_move(&idle, 3), 0);
+    expect(aw_deadline_end(&idle, aw_sleep(1)), -ETIMEDOUT);
+}

@@ -1,7 +1,9 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 
+#include "checkers.h"
 #include "faults.h"
 #include "tasks.h"
 
@@ -148,6 +150,25 @@ static int time_out_a_deep_tree(void *arg) {
 Test(running, a_tree_deeper_than_a_stack_can_be_cancelled) {
     aw_options options = {.stack_size = (size_t)32 * 1024, .virtual_clock = true};
     expect(aw_run_with(&options, time_out_a_deep_tree, &(int){1500}), -ETIMEDOUT);
+}
+
+static int overflow(void *unused) {
+    (void)unused;
+    return *((volatile char *)__builtin_frame_address(0) - (256 + 32) * 1024L);
+}
+
+/* On an emulator too, which may accept a request for a guard and ignore it. */
+Test(running, the_memory_below_a_stack_cannot_be_read) {
+    if (RUNNING_ON_VALGRIND) /* which would report the read */
+        return;
+    int status;
+    if (fork() == 0) {
+        signal(SIGSEGV, _exit);
+        aw_run(overflow, NULL);
+        _exit(0);
+    }
+    wait(&status);
+    expect(WEXITSTATUS(status), SIGSEGV);
 }
 
 static char *stack_pages[8];

@@ -195,13 +195,26 @@ TASK_TEST(lines, are_the_same_however_they_are_split_and_interrupted) {
     }
 }
 
-TASK_TEST(lines, one_too_long_for_the_buffer_is_refused) {
-    char buffer[4];
-    expect(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
-    aw_lines lines = {.fd = ends[1], .buffer = buffer, .capacity = sizeof buffer};
-    expect(aw_send(ends[0], "four\n", 5, NULL), 0);
-    expect(note_line(&lines), -EMSGSIZE);
-    close_ends();
+TASK_TEST(lines, one_too_long_for_the_buffer_is_refused_once_and_skipped) {
+    for (unsigned seed = 1; seed <= 50; seed++) {
+        char buffer[5];
+        unsigned state = seed;
+        events[0] = '\0';
+        expect(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+        aw_lines lines = {.fd = ends[1], .buffer = buffer, .capacity = sizeof buffer};
+        aw_group group;
+        aw_group_open(&group);
+        aw_spawn(&group, send_in_random_pieces, &state);
+        for (int error; (error = aw_wait_for(3, note_line, &lines)) != -ENODATA;) {
+            if (error == -EMSGSIZE)
+                note('#');
+            if (!error && lines.unterminated)
+                note('?');
+        }
+        expect(aw_group_close(&group), 0);
+        expect_events("one||##last|?");
+        close_ends();
+    }
 }
 
 static int wait_readable(void *fd) {

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -128,6 +129,36 @@ Test(processes, cancelling_asks_first_and_then_kills_the_whole_group) {
     cr_assert_eq(output.signal, SIGKILL);
     close(witness[1]);
     cr_assert_eq(read(witness[0], &(char){0}, 1), 0);
+}
+
+Test(processes, a_cancelled_group_has_its_grace_and_its_output_is_read) {
+    const char *worker = "trap 'sleep 0.05; head -c 200000 /dev/zero; echo bye >&2; exit' TERM; "
+                         "kill -USR1 $0; while :; do sleep 0.01; done";
+    const char *script = textf("sh -c %s $PPID; echo not reached", shell_word(worker));
+    cr_assert_eq(run_checked(cancel_when_ready, (void *)script), -ECANCELED);
+    cr_assert_eq(output.out_size, 200000);
+    cr_assert(strstr(output.err, "bye\n"));
+}
+
+Test(processes, none_outlives_the_program_however_that_ends) {
+    int signals[] = {SIGHUP, SIGQUIT, SIGINT, SIGKILL};
+    for (int i = 0; i < 4; i++) {
+        int witness[2], status; /* every descendant holds it open */
+        cr_assert_eq(pipe(witness), 0);
+        if (fork() == 0) {
+            setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+            signal(signals[i], SIG_DFL);
+            const char *pause = signals[i] == SIGKILL ? "cat;" : ""; /* until it is fed */
+            command.argv = ARGS(
+                "sh", "-c",
+                textf("trap '' TERM HUP; %s sleep 100 & kill -%d $PPID; wait", pause, signals[i]));
+            _exit(aw_run(run_command, NULL));
+        }
+        close(witness[1]);
+        cr_assert_eq(read(witness[0], &(char){0}, 1), 0);
+        wait(&status);
+        cr_assert_eq(WTERMSIG(status), signals[i]);
+    }
 }
 
 static int echo_under_a_random_deadline(void *rng, size_t index) {

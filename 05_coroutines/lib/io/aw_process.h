@@ -27,8 +27,9 @@ typedef struct {
 
 /* Runs the command in a process group of its own, and waits until it has exited and its outputs
  * have ended. Returns 0 whatever its status; or why it could not start, such as -ENOENT; or -EFBIG
- * for too much output; or -ECANCELED. On a failure the group gets SIGTERM, and SIGKILL once the
- * child has exited or a second has passed. The child is always reaped before this returns. */
+ * for too much output; or -ECANCELED. On a failure the group gets SIGTERM, and SIGKILL if any of
+ * it is left after a second. The child is always reaped before this returns. If this process ends
+ * meanwhile, the group gets SIGKILL. */
 int aw_run_process(const aw_command *command, aw_output *output);
 
 AW_END_DECLS

@@ -1,8 +1,7 @@
 /* Stream sockets for tasks. Each call reads like its blocking namesake, and parks only the task.
  *
- * A socket is a plain descriptor. One made elsewhere, by socketpair say, works too. Once any call
- * here has seen a socket, close it with aw_close. All but aw_listen are waiting calls:
- * they return 0 or a negative errno, and -ECANCELED when cancelled. */
+ * A socket is a plain descriptor. One made elsewhere, by socketpair say, works too. All but
+ * listening are waiting calls: they return 0 or a negative errno, and -ECANCELED when cancelled. */
 #ifndef AW_SOCKET_H
 #define AW_SOCKET_H
 
@@ -17,15 +16,16 @@ int aw_connect(const struct sockaddr *address, socklen_t length, int *fd);
 int aw_listen(const struct sockaddr *address, socklen_t length, int *fd);
 int aw_accept(int listener, int *fd);
 
-/* Sends all of `data`. *sent, unless NULL, is how much went out, after a failure too. A peer that
- * has gone is -EPIPE or -ECONNRESET, never a signal. */
-int aw_send(int fd, const void *data, size_t size, size_t *sent);
+/* aw_listen with SO_REUSEPORT: each loop may have a listener of its own on the same port, and the
+ * kernel shares the clients among them. */
+int aw_listen_shared(const struct sockaddr *address, socklen_t length, int *fd);
 
-/* Waits for at least one byte. *received is 0 at the end of the stream, and after a failure. */
+/* aw_write and aw_read, under the names that they have for sockets. */
+int aw_send(int fd, const void *data, size_t size, size_t *sent);
 int aw_recv(int fd, void *buffer, size_t capacity, size_t *received);
 
-/* Talks to one client. aw_serve ignores the result, and closes `fd` afterwards unless aw_close has.
- */
+/* Talks to one client. aw_serve ignores the result. Unless fn has closed `fd`, aw_serve then ends
+ * the connection, in such a way that the client gets all that was sent. */
 typedef int aw_connection_fn(void *arg, int fd);
 
 /* Accepts clients and calls fn(arg, fd) for each in a task of its own, at most `limit` at once (0

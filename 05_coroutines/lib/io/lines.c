@@ -6,8 +6,8 @@
 
 /* A terminal reports each end of input only once, so one that ended a line is kept for later. */
 static int receive(aw_lines *lines, char *data, size_t size, size_t *received) {
-    bool ended = lines->ended;
-    lines->ended = false;
+    bool ended = lines->unterminated;
+    lines->unterminated = false;
     *received = 0;
     return ended ? 0 : aw_read(lines->fd, data, size, received);
 }
@@ -24,12 +24,33 @@ static int take_line(aw_lines *lines, char *stop, size_t next, char **line, size
     return 0;
 }
 
+/* Drops the rest of a line that was too long. */
+__attribute__((cold)) static int skip_line(aw_lines *lines) {
+    for (;;) {
+        char *newline = memchr(lines->buffer + lines->start, '\n', lines->end - lines->start);
+        if (newline) {
+            lines->start = (size_t)(newline + 1 - lines->buffer);
+            break;
+        }
+        lines->start = 0;
+        int error = receive(lines, lines->buffer, lines->capacity, &lines->end);
+        if (error)
+            return error;
+        if ((lines->unterminated = lines->end == 0))
+            break;
+    }
+    lines->too_long = false;
+    return 0;
+}
+
 int aw_read_line(aw_lines *lines, char **line, size_t *length) {
     *line = NULL;
     if (length)
         *length = 0;
     char *buffer = lines->buffer;
     int error = aw_checkpoint();
+    if (lines->too_long && !error)
+        error = skip_line(lines);
     for (size_t searched = lines->start; !error;) {
         char *newline = memchr(buffer + searched, '\n', lines->end - searched);
         if (newline)
@@ -39,13 +60,13 @@ int aw_read_line(aw_lines *lines, char **line, size_t *length) {
             memmove(buffer, buffer + lines->start, lines->end - lines->start);
         searched = lines->end -= lines->start;
         lines->start = 0;
-        if (lines->end == lines->capacity)
+        if ((lines->too_long = lines->end == lines->capacity))
             return -EMSGSIZE;
 
         size_t received;
         error = receive(lines, buffer + lines->end, lines->capacity - lines->end, &received);
         if (!error && received == 0) { /* the last line may lack its newline */
-            lines->ended = lines->end > 0;
+            lines->unterminated = lines->end > 0;
             return lines->end ? take_line(lines, buffer + lines->end, lines->end, line, length) : 0;
         }
         lines->end += received;
@@ -66,6 +87,7 @@ static int read_some(aw_lines *lines, char *data, size_t size, size_t *taken) {
     if (data)
         memcpy(data, lines->buffer + lines->start, *taken);
     lines->start += *taken;
+    lines->too_long = false;
     return error;
 }
 

@@ -1,17 +1,10 @@
-/* Each call tries its system call, and parks if the kernel says "not yet". */
+/* Making sockets. Each call tries its system call, and parks if the kernel says "not yet". */
 #include "aw_socket.h"
 
-#include <fcntl.h>
 #include <netinet/in.h>
-#include <netinet/tcp.h>
+#include <sys/ioctl.h>
 
 #include "descriptor.h"
-#include "fiber.h"
-
-static int wait_until(int fd, aw_descriptor *state, unsigned event, const char *what) {
-    state->socket = true;
-    return aw_descriptor_wait(fd, state, event, what);
-}
 
 /* Takes on a connection that we have just made. */
 static int adopt(int fd, int family, aw_descriptor **state) {
@@ -19,9 +12,11 @@ static int adopt(int fd, int family, aw_descriptor **state) {
     int error = aw_descriptor_find(fd, state);
     if (error)
         return error;
-    (*state)->socket = true;
+    (*state)->connection = true;
     (*state)->tcp = (*state)->empty = family == AF_INET || family == AF_INET6;
-    return aw_descriptor_watch(fd, *state);
+    (*state)->sends_to_nodelay = (*state)->tcp ? 2 : 0;
+    aw_unwatch(aw_current_loop(), fd); /* any watch was for the number's last holder */
+    return 0;
 }
 
 static int close_on_error(int error, int *fd) {
@@ -57,7 +52,7 @@ static int start_connecting(int fd, const struct sockaddr *address, socklen_t le
 
 int aw_connect(const struct sockaddr *address, socklen_t length, int *fd) {
     *fd = -1;
-    int error = aw_checkpoint_in(__func__);
+    int error = aw_checkpoint();
     if (!error)
         error = open_socket(address, fd);
     if (!error)
@@ -66,7 +61,7 @@ int aw_connect(const struct sockaddr *address, socklen_t length, int *fd) {
     if (!error)
         error = adopt(*fd, address->sa_family, &state);
     if (!error)
-        error = wait_until(*fd, state, AW_WRITE, "a connection");
+        error = aw_descriptor_wait(state, AW_WRITE, "a connection");
     if (error == -EBADF) /* closed by another task, so the number is no longer ours */
         *fd = -1;
     if (!error && state->hung_up)
@@ -74,15 +69,27 @@ int aw_connect(const struct sockaddr *address, socklen_t length, int *fd) {
     return close_on_error(error, fd);
 }
 
-int aw_listen(const struct sockaddr *address, socklen_t length, int *fd) {
+static int turn_on(int fd, int option) {
+    return setsockopt(fd, SOL_SOCKET, option, &(int){1}, sizeof(int));
+}
+
+static int open_listener(const struct sockaddr *address, socklen_t length, bool shared, int *fd) {
     int error = open_socket(address, fd);
     if (error)
         return error;
     aw_descriptor_forget(*fd);
-    if (setsockopt(*fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) < 0 ||
+    if (turn_on(*fd, SO_REUSEADDR) < 0 || (shared && turn_on(*fd, SO_REUSEPORT) < 0) ||
         bind(*fd, address, length) < 0 || listen(*fd, SOMAXCONN) < 0)
         error = -errno;
     return close_on_error(error, fd);
+}
+
+int aw_listen(const struct sockaddr *address, socklen_t length, int *fd) {
+    return open_listener(address, length, false, fd);
+}
+
+int aw_listen_shared(const struct sockaddr *address, socklen_t length, int *fd) {
+    return open_listener(address, length, true, fd);
 }
 
 /* Linux passes on the error of a connection that broke while it was in the backlog: see accept(2).
@@ -92,74 +99,44 @@ static bool is_clients_error(int error) {
            error == ENETUNREACH || error == ENONET || error == EHOSTDOWN || error == EHOSTUNREACH;
 }
 
-int aw_accept(int listener, int *fd) {
-    *fd = -1;
-    aw_descriptor *state;
-    int error = aw_descriptor_begin(__func__, listener, &state);
-    /* accept has no MSG_DONTWAIT, and the listener may not be one of ours. */
-    if (!error && !state->registered &&
-        fcntl(listener, F_SETFL, fcntl(listener, F_GETFL) | O_NONBLOCK) < 0)
-        error = -errno;
+int aw_accept_nonblocking(aw_descriptor *listener, int *fd) {
+    int error = 0;
     while (!error) {
         struct sockaddr_storage peer = {0};
         socklen_t length = sizeof peer;
-        *fd = accept4(listener, (struct sockaddr *)&peer, &length, SOCK_NONBLOCK | SOCK_CLOEXEC);
-        if (*fd >= 0)
-            return close_on_error(adopt(*fd, peer.ss_family, &state), fd);
+        *fd =
+            accept4(listener->fd, (struct sockaddr *)&peer, &length, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (*fd >= 0) {
+            aw_descriptor *state;
+            error = adopt(*fd, peer.ss_family, &state);
+            return close_on_error(error ? error : aw_descriptor_check(state), fd);
+        }
         if (errno == EAGAIN)
-            error = wait_until(listener, state, AW_READ, "a client to connect");
+            error = aw_socket_wait(listener, AW_READ, "a client to connect");
         else if (!is_clients_error(errno))
             error = -errno;
     }
     return error;
 }
 
-/* Nagle's algorithm holds back a small send, for up to 40 ms, until the one before it is
- * acknowledged. A first send has none before it, so a connection that carries one request is spared
- * this call. */
-static void disable_nagle(int fd, aw_descriptor *state) {
-    if (state->tcp && state->sends < 2 && ++state->sends == 2)
-        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+/* accept has no MSG_DONTWAIT, and the listener may not be one of ours. */
+int aw_set_nonblocking(int fd) {
+    return ioctl(fd, FIONBIO, &(int){1}) < 0 ? -errno : 0;
+}
+
+int aw_accept(int listener, int *fd) {
+    *fd = -1;
+    aw_descriptor *state;
+    int error = aw_descriptor_begin(listener, &state);
+    if (!error)
+        error = aw_set_nonblocking(listener);
+    return error ? error : aw_accept_nonblocking(state, fd);
 }
 
 int aw_send(int fd, const void *data, size_t size, size_t *sent) {
-    size_t done = 0;
-    aw_descriptor *state;
-    int error = aw_descriptor_begin(__func__, fd, &state);
-    while (!error && done < size) {
-        disable_nagle(fd, state);
-        ssize_t count =
-            send(fd, (const char *)data + done, size - done, MSG_NOSIGNAL | MSG_DONTWAIT);
-        if (count >= 0)
-            done += (size_t)count;
-        else
-            error = errno == EAGAIN ? wait_until(fd, state, AW_WRITE, "room to send") : -errno;
-    }
-    if (sent)
-        *sent = done;
-    return error;
+    return aw_write(fd, data, size, sent);
 }
 
 int aw_recv(int fd, void *buffer, size_t capacity, size_t *received) {
-    *received = 0;
-    aw_descriptor *state;
-    int error = aw_descriptor_begin(__func__, fd, &state);
-    if (!error && capacity == 0) /* or the caller would take it for the end of the stream */
-        error = -EINVAL;
-    while (!error) {
-        if (!state->empty) {
-            ssize_t count = recv(fd, buffer, capacity, MSG_DONTWAIT);
-            if (count >= 0) {
-                *received = (size_t)count;
-                /* recv also stops short at the end of the stream, and at an urgent byte. */
-                state->empty = state->tcp && !state->hung_up && !state->urgent && count > 0 &&
-                               *received < capacity;
-                return 0;
-            }
-            if (errno != EAGAIN)
-                return -errno;
-        }
-        error = wait_until(fd, state, AW_READ, "bytes to receive");
-    }
-    return error;
+    return aw_read(fd, buffer, capacity, received);
 }

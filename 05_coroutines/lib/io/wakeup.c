@@ -23,8 +23,8 @@ void aw_wakeup_send(int fd) {
 int aw_wakeup_wait(int fd) {
     aw_descriptor *state;
     eventfd_t count;
-    int error = aw_descriptor_begin(__func__, fd, &state);
+    int error = aw_descriptor_begin(fd, &state);
     while (!error && read(fd, &count, sizeof count) < 0)
-        error = errno == EAGAIN ? aw_descriptor_wait(fd, state, AW_READ, "another thread") : -errno;
+        error = errno == EAGAIN ? aw_descriptor_wait(state, AW_READ, "another thread") : -errno;
     return error;
 }

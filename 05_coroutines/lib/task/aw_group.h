@@ -24,7 +24,7 @@ typedef struct aw_scope {
     struct aw_scope *outer, *inner; /* the scopes of one task nest */
     struct aw_fiber *owner;
     aw_link children;
-    bool cancelled, shielded;
+    bool cancelled, shielded, is_deadline;
 } aw_scope;
 
 /* The caller owns a group and keeps it in place from open to close. Its fields are private. */
@@ -43,6 +43,7 @@ typedef struct {
     void *arg;  /* as given to aw_start */
     int result; /* -EINPROGRESS until the task ends */
     /* Private. */
+    unsigned canary; /* until it is collected */
     struct aw_fiber *fiber;
     aw_link finished, waiters;
 } aw_task;
@@ -104,6 +105,7 @@ typedef struct {
     aw_scope scope;
     aw_timer timer;
     int reason;
+    unsigned canary; /* until its end */
 } aw_deadline;
 
 /* A scope that is cancelled after `seconds`; INFINITY means never. It nests with groups and
@@ -118,6 +120,10 @@ typedef struct {
  * cancelled, and the end gives that failure in place of -ETIMEDOUT. */
 int aw_deadline_begin(aw_deadline *deadline, double seconds);
 int aw_deadline_end(aw_deadline *deadline, int error);
+
+/* Makes an open deadline pass `seconds` from now instead, as an idle timeout does at each message.
+ * Any task may call it. One that has passed stays cancelled. It fails as the beginning does. */
+int aw_deadline_move(aw_deadline *deadline, double seconds);
 
 /* A scope out of reach of any cancellation around it: for clean-up that has to wait. The caller
  * keeps `shield` in place from begin to end. The end returns `error` as it is. */

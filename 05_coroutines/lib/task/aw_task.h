@@ -66,6 +66,14 @@ int aw_park(aw_link *waiters, const char *what, void *data);
 void *aw_wake(aw_link *waiters, int result);
 void aw_wake_all(aw_link *waiters, int result);
 
+/* Calls `fn` once this run's last task has ended, to free what a kind of waiting keeps for the
+ * whole run. The caller keeps `hook` in place until then. Its fields are private. */
+typedef struct aw_run_hook {
+    void (*fn)(void);
+    struct aw_run_hook *next;
+} aw_run_hook;
+void aw_at_run_end(aw_run_hook *hook, void (*fn)(void));
+
 AW_END_DECLS
 
 #endif

@@ -1,5 +1,6 @@
-/* What AW_DEBUG=1 adds: naming a task that holds the loop or overflows its stack, and the listing
- * on Ctrl-\. It is opt-in because it reads the clock at each switch and takes two signals. */
+/* What AW_DEBUG=1 adds: naming a task that holds the loop, overflows its stack or abandons a scope,
+ * and the listing on Ctrl-\. It is opt-in because it reads the clock at each switch and takes two
+ * signals. */
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,6 +32,30 @@ static void time_turn(const aw_fiber *fiber) {
         fprintf(stderr, "libawait: %s held the loop for %.0f ms\n", aw_fiber_label(fiber, label),
                 now - debug.turn_began);
     debug.turn_began = now;
+}
+
+/* A scope whose function has returned lies below the stack pointer, or later calls have written
+ * over it. Only once the task waits can the loop or another task come across it. */
+static void check_scopes(const aw_fiber *fiber) {
+    const char *stack_pointer = __builtin_frame_address(0);
+    const aw_scope *scope = &fiber->root; /* which is not on the stack, and so can be trusted */
+    while (scope != fiber->scope) {
+        const aw_scope *outer = scope;
+        scope = outer->inner;
+        const char *address = (const char *)scope;
+        if (!scope || (address >= fiber->stack.bottom && address < stack_pointer) ||
+            scope->owner != fiber || scope->outer != outer ||
+            (scope->is_deadline && !aw_deadline_is_intact((const aw_deadline *)scope)))
+            aw_scope_abandoned();
+    }
+    if (scope->inner)
+        aw_scope_abandoned();
+}
+
+static void end_turn(const aw_fiber *fiber) {
+    if (fiber)
+        check_scopes(fiber);
+    time_turn(fiber);
 }
 
 /* Returning repeats the fault under the previous handler, so the program dies as it would have. */
@@ -78,7 +103,7 @@ int aw_debug_start(void) {
     if (handler_users++ == 0)
         sigaction(SIGSEGV, &action, &previous_handler);
     pthread_mutex_unlock(&handler_lock);
-    aw_state.turn_ends = time_turn;
+    aw_state.turn_ends = end_turn;
     return 0;
 }
 

@@ -23,10 +23,9 @@
 /* Where a task's result goes when it ends, or fails to start. */
 typedef struct {
     aw_group *group;
-    aw_task *handle;      /* or NULL */
-    int *result;          /* or NULL */
-    aw_callback *release; /* or NULL; called with the task's argument, and must not wait */
-    bool fatal;           /* a failure cancels the group */
+    aw_task *handle; /* or NULL */
+    int *result;     /* or NULL */
+    bool fatal;      /* a failure cancels the group */
 } aw_completion;
 
 typedef struct aw_fiber {
@@ -73,10 +72,10 @@ typedef struct aw_runtime {
     bool interruptible; /* inside aw_until_interrupt */
     bool forked;        /* this is the child of a fork inside aw_run */
 
-    /* How a file calls one that comes after it. All but the first may be NULL. */
+    /* How a file calls one that comes after it. The second may be NULL. */
     void (*finish)(aw_fiber *fiber, int result); /* a task has ended */
     void (*turn_ends)(const aw_fiber *fiber);    /* a task's turn ends; with NULL, the loop's */
-    void (*free_descriptors)(void);              /* the run ends */
+    aw_run_hook *hooks;                          /* the run ends */
 } aw_runtime;
 
 extern _Thread_local aw_runtime aw_state;
@@ -99,6 +98,11 @@ const char *aw_fiber_label(const aw_fiber *fiber, char text[AW_LABEL_SIZE]);
 
 /* For await.gdb: the context of the task with this number, or NULL if no such task is paused. */
 const aw_context *aw_paused_context(uint64_t number);
+
+/* What the caller's storage holds while it is in use, and chance is unlikely to leave there. */
+static inline unsigned aw_canary(const void *storage) {
+    return (unsigned)(uintptr_t)storage ^ 0x9e3779b9;
+}
 
 /* The running fiber, for a function that only a task may call. */
 static inline aw_fiber *aw_self(const char *caller) {
@@ -131,6 +135,9 @@ int aw_checkpoint_in(const char *caller);
 
 /* scope.c */
 
+/* Reports a scope whose function has returned without ending it. */
+_Noreturn void aw_scope_abandoned(void);
+
 /* The running task enters and leaves a scope that lives on its stack. */
 void aw_scope_enter(aw_scope *scope, bool shielded, const char *caller);
 void aw_scope_leave(aw_scope *scope, const char *caller);
@@ -149,6 +156,11 @@ int aw_group_add(aw_completion completion, aw_fn *fn, void *arg);
 
 /* Takes an ended fiber out of the tree and delivers its result. */
 void aw_group_finish(aw_fiber *fiber, int result);
+
+/* time.c */
+
+/* Whether the memory of an open deadline still holds what it should. */
+bool aw_deadline_is_intact(const aw_deadline *deadline);
 
 /* signal.c */
 

@@ -1,4 +1,5 @@
 /* Groups: adding tasks, delivering their results, and waiting for them. */
+#include "checkers.h"
 #include "fiber.h"
 
 void aw_group_init(aw_group *group) {
@@ -28,12 +29,10 @@ void aw_group_cancel(aw_group *group) {
     aw_scope_cancel(&group->scope);
 }
 
-static void complete(const aw_completion *completion, void *arg, int result, bool cancelled) {
+static void complete(const aw_completion *completion, int result, bool cancelled) {
     aw_group *group = completion->group;
     if (completion->result)
         *completion->result = result;
-    if (completion->release)
-        completion->release(arg);
 
     aw_task *handle = completion->handle;
     if (handle) {
@@ -41,6 +40,8 @@ static void complete(const aw_completion *completion, void *arg, int result, boo
         group->running--;
         if (aw_list_empty(&handle->waiters))
             aw_list_append(&group->finished, &handle->finished);
+        else
+            handle->canary = 0;
         aw_wake_all(&handle->waiters, result);
     }
 
@@ -58,7 +59,7 @@ int aw_group_add(aw_completion completion, aw_fn *fn, void *arg) {
         aw_misuse("gave NULL as the function of a task");
     aw_fiber *fiber = aw_fiber_create(fn, arg);
     if (!fiber) {
-        complete(&completion, arg, -ENOMEM, false);
+        complete(&completion, -ENOMEM, false);
         return -ENOMEM;
     }
     aw_scope *home = &completion.group->scope;
@@ -74,7 +75,7 @@ int aw_group_add(aw_completion completion, aw_fn *fn, void *arg) {
 
 void aw_group_finish(aw_fiber *fiber, int result) {
     aw_list_remove(&fiber->sibling);
-    complete(&fiber->completion, fiber->arg, result, fiber->root.cancelled);
+    complete(&fiber->completion, result, fiber->root.cancelled);
 }
 
 int aw_spawn(aw_group *group, aw_fn *fn, void *arg) {
@@ -84,6 +85,11 @@ int aw_spawn(aw_group *group, aw_fn *fn, void *arg) {
 
 int aw_start(aw_group *group, aw_task *task, aw_fn *fn, void *arg) {
     require_open(group, __func__);
+    /* A new handle is uninitialized memory, which Valgrind would report our reading. */
+    if (!RUNNING_ON_VALGRIND && task->canary == aw_canary(task))
+        aw_misuse("called aw_start on a handle whose last task has not been collected; join that "
+                  "task first, or give each task a handle of its own");
+    task->canary = aw_canary(task);
     task->arg = arg;
     task->result = -EINPROGRESS;
     aw_list_init(&task->finished);
@@ -91,6 +97,12 @@ int aw_start(aw_group *group, aw_task *task, aw_fn *fn, void *arg) {
     group->running++;
     return aw_group_add((aw_completion){.group = group, .handle = task, .result = &task->result},
                         fn, arg);
+}
+
+static aw_task *collect(aw_task *task) {
+    aw_list_remove(&task->finished);
+    task->canary = 0;
+    return task;
 }
 
 int aw_join(aw_task *task) {
@@ -101,8 +113,7 @@ int aw_join(aw_task *task) {
         aw_misuse("called aw_join on a task that was never started");
     if (task->fiber)
         return aw_park(&task->waiters, aw_joining, task);
-    aw_list_remove(&task->finished);
-    return task->result;
+    return collect(task)->result;
 }
 
 void aw_cancel(aw_task *task) {
@@ -110,12 +121,10 @@ void aw_cancel(aw_task *task) {
         aw_scope_cancel(&task->fiber->root);
 }
 
-static aw_task *collect(aw_group *group) {
-    if (aw_list_empty(&group->finished))
-        return NULL;
-    aw_task *task = aw_container(group->finished.next, aw_task, finished);
-    aw_list_remove(&task->finished);
-    return task;
+static aw_task *collect_first(aw_group *group) {
+    aw_link *finished = &group->finished;
+    return aw_list_empty(finished) ? NULL
+                                   : collect(aw_container(finished->next, aw_task, finished));
 }
 
 aw_task *aw_as_completed(aw_group *group) {
@@ -126,7 +135,7 @@ aw_task *aw_as_completed(aw_group *group) {
     while (aw_list_empty(&group->finished) && group->running > 0)
         if (aw_park(&group->waiters, "the next task to end", NULL))
             return NULL;
-    aw_task *task = collect(group);
+    aw_task *task = collect_first(group);
     group->reading = task != NULL;
     return task;
 }
@@ -147,7 +156,7 @@ int aw_group_close(aw_group *group) {
         aw_park_uncancellable(&group->waiters, "the tasks of its group");
 
     int error = group->error;
-    for (aw_task *task; (task = collect(group));)
+    for (aw_task *task; (task = collect_first(group));)
         if (!error && task->result < 0 && task->result != -ECANCELED)
             error = task->result;
     group->open = false;

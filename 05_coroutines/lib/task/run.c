@@ -66,6 +66,13 @@ static void watch_for_forks(void) {
     pthread_atfork(NULL, NULL, disown_run);
 }
 
+void aw_at_run_end(aw_run_hook *hook, void (*fn)(void)) {
+    if (!aw_state.loop)
+        aw_misplaced(__func__);
+    *hook = (aw_run_hook){fn, aw_state.hooks};
+    aw_state.hooks = hook;
+}
+
 int aw_run_with(const aw_options *options, aw_fn *fn, void *arg) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_for_forks);
@@ -98,8 +105,10 @@ int aw_run_with(const aw_options *options, aw_fn *fn, void *arg) {
     if (aw_state.turn_ends)
         aw_debug_stop();
     aw_signals_release();
-    if (aw_state.free_descriptors)
-        aw_state.free_descriptors();
+    for (aw_run_hook *hook; (hook = aw_state.hooks);) {
+        aw_state.hooks = hook->next;
+        hook->fn();
+    }
     aw_scheduler_destroy();
     aw_loop_destroy(aw_state.loop);
     aw_state = (aw_runtime){0};

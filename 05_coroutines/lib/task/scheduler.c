@@ -174,9 +174,17 @@ static void require_same_thread(const aw_fiber *fiber, const aw_runtime *runtime
                   "aw_wakeup_send may cross threads");
 }
 
+/* Of a list that is not empty, which a zeroed one also seems not to be. */
+static aw_fiber *first_waiter(const aw_link *waiters) {
+    if (!waiters->next)
+        aw_misuse("used a queue, semaphore, event or list that was never initialized; call its "
+                  "_init function first");
+    return first_of(waiters);
+}
+
 static int park(aw_fiber *self, aw_link *waiters, const char *what, bool cancellable) {
     if (!aw_list_empty(waiters))
-        require_same_thread(first_of(waiters), self->runtime);
+        require_same_thread(first_waiter(waiters), self->runtime);
     self->waiting_for = what;
     self->cancellable = cancellable;
     aw_list_append(waiters, &self->link);
@@ -210,14 +218,14 @@ void aw_park_uncancellable(aw_link *waiters, const char *what) {
 void *aw_wake(aw_link *waiters, int result) {
     if (aw_list_empty(waiters))
         aw_misuse("called aw_wake on a list where no task waits");
-    aw_fiber *fiber = first_of(waiters);
+    aw_fiber *fiber = first_waiter(waiters);
     unpark(fiber, result);
     return fiber->data;
 }
 
 void aw_wake_all(aw_link *waiters, int result) {
     while (!aw_list_empty(waiters))
-        unpark(first_of(waiters), result);
+        unpark(first_waiter(waiters), result);
 }
 
 void aw_fiber_interrupt(aw_fiber *fiber) {

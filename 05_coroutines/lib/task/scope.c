@@ -5,10 +5,17 @@
  * waiting call has only one flag to look at: that of its task's innermost scope. */
 #include "fiber.h"
 
+void aw_scope_abandoned(void) {
+    aw_misuse("returned from a function with a group, deadline or shield still open; call "
+              "aw_group_close, aw_deadline_end or aw_shield_end on every path");
+}
+
 void aw_scope_enter(aw_scope *scope, bool shielded, const char *caller) {
     aw_fiber *self = aw_self(caller);
     if (scope == self->scope)
-        aw_misuse("called %s on a scope that is open already", caller);
+        aw_misuse("called %s on a scope that is open already; end it on every path", caller);
+    if (self->scope->owner != self)
+        aw_scope_abandoned();
     *scope = (aw_scope){.outer = self->scope,
                         .owner = self,
                         .cancelled = self->scope->cancelled && !shielded,

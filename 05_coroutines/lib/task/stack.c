@@ -14,6 +14,10 @@
 #define MADV_GUARD_INSTALL 102 /* Linux 6.13 */
 #endif
 
+#ifndef MADV_POPULATE_READ
+#define MADV_POPULATE_READ 22 /* Linux 5.14 */
+#endif
+
 #ifndef PIDFD_SELF
 #define PIDFD_SELF (-10000) /* Linux 6.15 */
 #endif
@@ -64,10 +68,12 @@ static int map_slab(aw_stack_pool *pool) {
 }
 
 /* mprotect splits the mapping in two for each guard, and the kernel limits a process's mappings.
- * Newer kernels can mark a guard in the page tables instead. */
+ * Newer kernels can mark a guard in the page tables instead. An emulator may say yes to that and do
+ * nothing, so the first guard is put to the test: reading it has to fail. */
 static int guard(aw_stack_pool *pool, char *start) {
     if (!pool->use_mprotect) {
-        if (madvise(start, AW_GUARD_SIZE, MADV_GUARD_INSTALL) == 0)
+        if (madvise(start, AW_GUARD_SIZE, MADV_GUARD_INSTALL) == 0 &&
+            (pool->made > 0 || madvise(start, AW_GUARD_SIZE, MADV_POPULATE_READ) < 0))
             return 0;
         pool->use_mprotect = true;
     }

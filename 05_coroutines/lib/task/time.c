@@ -39,20 +39,40 @@ static void deadline_passed(void *scope) {
     aw_scope_cancel(scope);
 }
 
-int aw_deadline_begin(aw_deadline *deadline, double seconds) {
+static inline int start_timer(aw_deadline *deadline, double seconds) {
     aw_scope *scope = &deadline->scope;
-    aw_scope_enter(scope, false, __func__);
-    deadline->timer = (aw_timer){0};
     int error = aw_timer_start(aw_state.loop, &deadline->timer, seconds, deadline_passed, scope);
-    deadline->reason = error ? error : -ETIMEDOUT;
-    if (error) /* with no timer, a wait inside might never end */
+    if (error) { /* with no timer, a wait inside might never end */
+        deadline->reason = error;
         aw_scope_cancel(scope);
+    }
     return error;
+}
+
+int aw_deadline_begin(aw_deadline *deadline, double seconds) {
+    aw_scope_enter(&deadline->scope, false, __func__);
+    deadline->scope.is_deadline = true;
+    deadline->timer = (aw_timer){deadline_passed, &deadline->scope, 0};
+    deadline->reason = -ETIMEDOUT;
+    deadline->canary = aw_canary(deadline);
+    return start_timer(deadline, seconds);
+}
+
+int aw_deadline_move(aw_deadline *deadline, double seconds) {
+    if (!aw_deadline_is_intact(deadline))
+        aw_misuse("called aw_deadline_move on a deadline that is not open");
+    return start_timer(deadline, seconds);
+}
+
+bool aw_deadline_is_intact(const aw_deadline *deadline) {
+    return deadline->canary == aw_canary(deadline) && deadline->timer.fire == deadline_passed &&
+           deadline->timer.arg == &deadline->scope;
 }
 
 int aw_deadline_end(aw_deadline *deadline, int error) {
     aw_scope_leave(&deadline->scope, __func__);
     aw_timer_stop(aw_state.loop, &deadline->timer);
+    deadline->canary = 0;
     /* If the scope around is cancelled too, the caller has to hear of that instead. */
     bool ours = deadline->scope.cancelled && !deadline->scope.outer->cancelled;
     return error == -ECANCELED && ours ? deadline->reason : error;

@@ -9,7 +9,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "aw_event.h"
 #include "aw_group.h"
+#include "aw_process.h"
 #include "aw_queue.h"
 #include "aw_semaphore.h"
 
@@ -225,6 +227,50 @@ static int behave(void *arg) {
     return error;
 }
 
+static int get_uninitialized(void *arg) {
+    static aw_queue queue;
+    return aw_queue_get(&queue, &arg);
+}
+
+static int set_uninitialized(void *arg) {
+    static aw_event event;
+    aw_event_set(&event);
+    return nothing(arg);
+}
+
+static int acquire_uninitialized(void *arg) {
+    static aw_semaphore semaphore;
+    return aw_semaphore_with(&semaphore, nothing, arg);
+}
+
+static void forget_to_end(void) {
+    aw_deadline deadline;
+    aw_deadline_begin(&deadline, 0.001);
+}
+
+static int abandon_deadline(void *arg) {
+    forget_to_end();
+    return aw_sleep(0.01) + nothing(arg);
+}
+
+static int start_twice(void *arg) {
+    aw_group group;
+    aw_task task;
+    aw_group_open(&group);
+    aw_start(&group, &task, nothing, arg);
+    aw_yield();
+    aw_start(&group, &task, nothing, arg);
+    return aw_group_close(&group);
+}
+
+static int run_child(void *arg) {
+    aw_output output;
+    int error = aw_run_process(&(aw_command){.argv = (const char *[]){"true", arg}}, &output);
+    free(output.out);
+    free(output.err);
+    return error;
+}
+
 #define CASE(fn)                                                                                   \
     { #fn, fn }
 
@@ -246,6 +292,12 @@ int main(int argc, char **argv) {
                  CASE(leave_deadline),
                  CASE(wait_after_fork),
                  CASE(share_queue),
+                 CASE(get_uninitialized),
+                 CASE(set_uninitialized),
+                 CASE(acquire_uninitialized),
+                 CASE(abandon_deadline),
+                 CASE(start_twice),
+                 CASE(run_child),
                  CASE(interrupt_once),
                  CASE(interrupt_twice),
                  CASE(use_after_free),
