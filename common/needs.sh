@@ -66,6 +66,11 @@ test                 command  valgrind                  valgrind
 test                 command  redis-check-rdb           redis-tools
 install              command  c++                       g++
 install              command  cmake                     cmake
+libraries,lint       library  hiredis                   libhiredis-dev
+libraries,lint       library  libpq                     libpq-dev
+libraries,lint       library  openssl                   libssl-dev
+libraries            file     /usr/lib/*/libxml2.so.*   libxml2
+libraries            file     /usr/share/zoneinfo/UTC   tzdata
 ci                   command  git                       git
 fuzz                 runtime  fuzzer                    libclang-rt-dev
 arm64                command  aarch64-linux-gnu-gcc     gcc-aarch64-linux-gnu libc6-dev-arm64-cross

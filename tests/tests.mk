@@ -2,7 +2,8 @@
 # other C files of that folder and tests/support/, one program: build/tests/NAME. A suite adds its
 # own flags and prerequisites in tests/NAME/suite.mk.
 
-SUITES ?= conformance $(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/test_*.c))))
+SUITES ?= conformance $(filter-out libraries, \
+    $(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/test_*.c)))))
 TEST_SUPPORT := $(BUILD)/obj/tests/support.a
 $(TEST_SUPPORT): $(call objects,$(wildcard tests/support/*.c tools/course/support/*.c))
 
