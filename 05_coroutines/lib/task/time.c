@@ -54,7 +54,7 @@ int aw_deadline_begin(aw_deadline *deadline, double seconds) {
     deadline->scope.is_deadline = true;
     deadline->timer = (aw_timer){deadline_passed, &deadline->scope, 0};
     deadline->reason = -ETIMEDOUT;
-    deadline->canary = aw_canary(deadline);
+    deadline->canary = aw_canary(deadline); /* for reports of misuse */
     return start_timer(deadline, seconds);
 }
 
