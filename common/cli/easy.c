@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
+
+#include "certificates.h"
+#include "framing.h"
 
 enum { MAX_REDIRECTS = 10 };
 
@@ -11,7 +13,7 @@ enum { MAX_REDIRECTS = 10 };
 struct transfer {
     struct job *job;
     bool in_headers;
-    long long length; /* as this reply has declared it, or -1 */
+    struct framing framing;
     char error[CURL_ERROR_SIZE];
 };
 
@@ -32,31 +34,20 @@ static size_t on_body(char *data, size_t one, size_t size, void *job) {
     return job_body(job, data, one * size) ? 0 : size;
 }
 
-/* libcurl takes each of these for a whole reply: a close among the headers, a part of the body, one
- * of two lengths, and a body that is still compressed for transfer. */
-static size_t on_header(char *data, size_t one, size_t size, void *arg) {
+/* libcurl would take a close among the headers for their end, and a part for the whole body. */
+static size_t on_header(char *line, size_t one, size_t size, void *arg) {
     struct transfer *transfer = arg;
-    char line[64] = "";
-    memcpy(line, data, size < sizeof line ? size : sizeof line - 1);
     const char *problem = NULL;
-    if (strncmp(line, "HTTP/", 5) == 0) {
+    if (size > 5 && memcmp(line, "HTTP/", 5) == 0) {
         transfer->in_headers = true;
-        transfer->length = -1;
-        if (strncmp(strchrnul(line, ' '), " 206", 4) == 0)
-            problem = "status 206: part of the body, unasked";
-    } else if (line[0] == '\r' || line[0] == '\n') {
-        transfer->in_headers = false;
-    } else if (strncasecmp(line, "Content-Length:", 15) == 0) {
-        char *end;
-        long long length = strtoll(line + 15, &end, 10);
-        if ((transfer->length >= 0 && length != transfer->length) ||
-            (*end == ',' && strtoll(end + 1, NULL, 10) != length))
-            problem = "the reply has conflicting Content-Length headers";
-        transfer->length = length;
-    } else if (strncasecmp(line, "Transfer-Encoding:", 18) == 0) {
-        const char *value = line + 18 + strspn(line + 18, " \t");
-        if (strncasecmp(value, "chunked", 7) != 0 && strncasecmp(value, "identity", 8) != 0)
-            problem = "the body has a Transfer-Encoding other than chunked";
+        transfer->framing = (struct framing){0};
+        const char *status = memchr(line, ' ', size);
+        if (status && status == memmem(line, size, " 206", 4))
+            problem = UNEXPECTED_PARTIAL_RESPONSE;
+    } else if (transfer->in_headers) {
+        transfer->in_headers = line[0] != '\r' && line[0] != '\n';
+        if (framing_read(&transfer->framing, line, size))
+            problem = transfer->framing.problem;
     }
     return problem && job_fail(transfer->job, -EPROTO, "%s", problem) ? 0 : one * size;
 }
@@ -67,23 +58,6 @@ static void allow_only_http(CURL *easy) {
 #else
     curl_easy_setopt(easy, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
-}
-
-static const char *variable(const char *name) {
-    const char *value = getenv(name);
-    return value && value[0] ? value : NULL;
-}
-
-/* The variables are those of the curl command. Given the system's folder of certificates as well as
- * a bundle, libcurl would load them for each connection. */
-static void choose_certificates(CURL *easy, const char *bundle) {
-    bundle = bundle ? bundle : variable("CURL_CA_BUNDLE");
-    const char *folder = bundle ? NULL : variable("SSL_CERT_DIR");
-    bundle = bundle ? bundle : variable("SSL_CERT_FILE");
-    if (bundle)
-        curl_easy_setopt(easy, CURLOPT_CAINFO, bundle);
-    if (bundle || folder || curl_version_info(CURLVERSION_NOW)->cainfo)
-        curl_easy_setopt(easy, CURLOPT_CAPATH, folder);
 }
 
 int easy_start(CURL *easy, struct job *job) {
@@ -114,8 +88,7 @@ int easy_start(CURL *easy, struct job *job) {
     curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L); /* never wait for a DNS lookup that is stuck */
 #endif
     allow_only_http(easy);
-    choose_certificates(easy, options->cacert);
-    return 0;
+    return certificates_choose(easy, options->cacert) ? -ENOMEM : 0;
 }
 
 static curl_off_t microseconds_to(CURL *easy, CURLINFO moment) {
@@ -145,7 +118,7 @@ static int outcome(CURL *easy, const struct transfer *transfer, CURLcode code) {
     curl_easy_getinfo(easy, CURLINFO_HTTP_CONNECTCODE, &proxy_status);
     curl_easy_getinfo(easy, CURLINFO_OS_ERRNO, &cause);
     if (code == CURLE_OK)
-        return transfer->in_headers ? job_fail(job, -EPROTO, "the reply was cut short") : 0;
+        return transfer->in_headers ? job_fail(job, -EPROTO, "the response was cut short") : 0;
     if (code == CURLE_ABORTED_BY_CALLBACK)
         return -EINTR;
     if (code == CURLE_OPERATION_TIMEDOUT)

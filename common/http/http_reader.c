@@ -4,49 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-/* Part of the input. It has no NUL at its end: whole lines are read where they lie. */
-struct span {
-    const char *data;
-    size_t size;
-};
-
-static struct span after(struct span span, size_t count) {
-    return (struct span){span.data + count, span.size - count};
-}
-
-static struct span trim(struct span span) {
-    while (span.size > 0 && isblank((unsigned char)span.data[0]))
-        span = after(span, 1);
-    while (span.size > 0 && isblank((unsigned char)span.data[span.size - 1]))
-        span.size--;
-    return span;
-}
-
-/* Returns what comes before the first `separator`, and leaves in *rest what follows it. */
-static struct span split(struct span *rest, char separator) {
-    const char *found = memchr(rest->data, separator, rest->size);
-    struct span first = {rest->data, found ? (size_t)(found - rest->data) : rest->size};
-    *rest = after(*rest, found ? first.size + 1 : first.size);
-    return first;
-}
-
-static inline bool equals(struct span span, const char *word) {
-    return span.size == strlen(word) && strncasecmp(span.data, word, span.size) == 0;
-}
-
-static bool to_number(struct span digits, int base, uint64_t *number) {
-    *number = 0;
-    for (size_t i = 0; i < digits.size; i++) {
-        int byte = (unsigned char)digits.data[i];
-        int digit = isdigit(byte) ? byte - '0' : isxdigit(byte) ? (byte & 7) + 9 : base;
-        if (digit >= base || *number > UINT64_MAX / 16)
-            return false;
-        *number = *number * (uint64_t)base + (uint64_t)digit;
-    }
-    return digits.size > 0;
-}
+#include "span.h"
 
 static int malformed(struct http_reader *reader, const char *problem) {
     reader->problem = problem;
@@ -65,29 +24,12 @@ static int read_status_line(struct http_reader *reader, struct span line) {
     uint64_t status;
     if (!(old || equals(version, "HTTP/1.1")) || code.size != 3 || !to_number(code, 10, &status) ||
         status < 100)
-        return malformed(reader, "the reply is not HTTP/1.x");
+        return malformed(reader, "the response is not HTTP/1.x");
     reader->interim = status < 200;
     reader->status = reader->interim ? 0 : (int)status;
     reader->closing = old;
     reader->state = HTTP_HEADERS;
-    return 0;
-}
-
-static int bad_length(struct http_reader *reader) {
-    return malformed(reader, "the reply has a bad Content-Length");
-}
-
-/* A proxy may have joined repeats of the header: "5, 5". */
-static int read_content_length(struct http_reader *reader, struct span value) {
-    while (value.size > 0) {
-        uint64_t length;
-        if (!to_number(trim(split(&value, ',')), 10, &length) ||
-            (reader->sized && length != reader->remaining))
-            return bad_length(reader);
-        reader->sized = true;
-        reader->remaining = length;
-    }
-    return 0;
+    return status == 206 ? malformed(reader, UNEXPECTED_PARTIAL_RESPONSE) : 0;
 }
 
 static void read_connection(struct http_reader *reader, struct span value) {
@@ -101,11 +43,9 @@ static void read_connection(struct http_reader *reader, struct span value) {
 }
 
 static enum http_field field_named(struct span name) {
-    return equals(name, "Content-Length")      ? HTTP_LENGTH
-           : equals(name, "Connection")        ? HTTP_CONNECTION
-           : equals(name, "Transfer-Encoding") ? HTTP_CODING
-           : equals(name, "Location")          ? HTTP_LOCATION
-                                               : HTTP_OTHER;
+    return equals(name, "Connection") ? HTTP_CONNECTION
+           : equals(name, "Location") ? HTTP_LOCATION
+                                      : HTTP_OTHER;
 }
 
 /* A line that starts with a space is folded: it goes on with the value of the header before it. */
@@ -114,21 +54,14 @@ static int read_header(struct http_reader *reader, struct span line) {
     if (!isblank((unsigned char)line.data[0])) {
         struct span name = split(&value, ':');
         if (name.size == line.size)
-            return malformed(reader, "the reply has a header without a colon");
+            return malformed(reader, "the response has a header without a colon");
         reader->field = reader->interim ? HTTP_OTHER : field_named(name);
-        reader->has_length |= reader->field == HTTP_LENGTH;
     }
     if (reader->field == HTTP_OTHER || (value = trim(value)).size == 0)
         return 0;
-    if (reader->field == HTTP_LENGTH)
-        return read_content_length(reader, value);
     if (reader->field == HTTP_CONNECTION) {
         read_connection(reader, value);
-    } else if (reader->field == HTTP_CODING && !equals(value, "identity")) {
-        if (reader->chunked || !equals(value, "chunked"))
-            return malformed(reader, "the reply has a Transfer-Encoding other than chunked");
-        reader->chunked = true;
-    } else if (reader->field == HTTP_LOCATION && reader->status / 100 == 3 && !reader->location) {
+    } else if (reader->status / 100 == 3 && !reader->location) {
         reader->location = strndup(value.data, value.size);
         return reader->location ? 0 : -ENOMEM;
     }
@@ -137,16 +70,18 @@ static int read_header(struct http_reader *reader, struct span line) {
 
 /* How the body will end, in the order of RFC 9112, section 6.3. */
 static void choose_framing(struct http_reader *reader) {
+    const struct framing *framing = &reader->framing;
     bool has_body = reader->status != 204 && reader->status != 304;
     if (reader->interim) {
         reader->state = HTTP_STATUS_LINE;
-    } else if (has_body && reader->chunked) {
-        reader->closing |= reader->sized; /* a server that sends both is not to be trusted again */
+    } else if (has_body && framing->chunked) {
+        reader->closing |= framing->sized; /* a server that sends both is not to be trusted again */
         reader->state = HTTP_CHUNK_SIZE;
-    } else if (has_body && !reader->sized) {
+    } else if (has_body && !framing->sized) {
         reader->closing = true;
         reader->state = HTTP_BODY_UNTIL_CLOSE;
-    } else if (has_body && reader->remaining > 0) {
+    } else if (has_body && framing->length > 0) {
+        reader->remaining = framing->length;
         reader->state = HTTP_SIZED_BODY;
     } else {
         complete(reader);
@@ -156,7 +91,7 @@ static void choose_framing(struct http_reader *reader) {
 /* "1f4;an=extension" */
 static int read_chunk_size(struct http_reader *reader, struct span line) {
     if (!to_number(trim(split(&line, ';')), 16, &reader->remaining))
-        return malformed(reader, "the reply has a bad chunk size");
+        return malformed(reader, "the response has a bad chunk size");
     reader->state = reader->remaining > 0 ? HTTP_CHUNK : HTTP_TRAILERS;
     return 0;
 }
@@ -166,17 +101,18 @@ static int read_line(struct http_reader *reader, struct span line) {
     case HTTP_STATUS_LINE:
         return read_status_line(reader, line);
     case HTTP_HEADERS:
+        if (!reader->interim && framing_read(&reader->framing, line.data, line.size))
+            return malformed(reader, reader->framing.problem);
         if (line.size > 0)
             return read_header(reader, line);
-        if (reader->has_length && !reader->sized)
-            return bad_length(reader);
         choose_framing(reader);
         return 0;
     case HTTP_CHUNK_SIZE:
         return read_chunk_size(reader, line);
     case HTTP_CHUNK_END:
         reader->state = HTTP_CHUNK_SIZE;
-        return line.size > 0 ? malformed(reader, "the reply has a chunk longer than its size") : 0;
+        return line.size > 0 ? malformed(reader, "the response has a chunk longer than its size")
+                             : 0;
     default: /* HTTP_TRAILERS */
         if (line.size == 0)
             complete(reader);
@@ -205,7 +141,7 @@ static int take_line(struct http_reader *reader, struct span *input) {
 
     reader->head_size += line.size;
     if (reader->head_size > HTTP_HEAD_LIMIT)
-        return malformed(reader, "the reply has more than 300 KiB of headers");
+        return malformed(reader, "the response has more than 300 KiB of headers");
     if (!newline || reader->line_size > 0) {
         int error = hold(reader, line);
         if (error || !newline)
@@ -237,9 +173,9 @@ static int take_body(struct http_reader *reader, struct span *input) {
 
 static int take_end(struct http_reader *reader) {
     if (!reader->answered)
-        return malformed(reader, "the server closed the connection without a reply");
+        return malformed(reader, "the server closed the connection without a response");
     if (reader->state != HTTP_BODY_UNTIL_CLOSE && reader->state != HTTP_COMPLETE)
-        return malformed(reader, "the reply was cut short");
+        return malformed(reader, "the response was cut short");
     reader->closing = true;
     complete(reader);
     return 0;
@@ -254,7 +190,7 @@ int http_reader_feed(struct http_reader *reader, const char *data, size_t size) 
     struct span input = {data, size};
     while (input.size > 0 && !reader->error) {
         switch (reader->state) {
-        case HTTP_COMPLETE: /* bytes that nobody asked for would pass for the next reply */
+        case HTTP_COMPLETE: /* bytes that nobody asked for would pass for the next response */
             reader->keep_alive = false;
             return 0;
         case HTTP_SIZED_BODY:

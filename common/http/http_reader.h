@@ -1,4 +1,4 @@
-/* Reads one HTTP/1.x reply to a GET. It does no I/O: feed it the bytes as they come, split
+/* Reads one HTTP/1.x response to a GET. It does no I/O: feed it the bytes as they come, split
  * anywhere, and it picks up where it stopped. That is what lets every stage share it. */
 #ifndef HTTP_READER_H
 #define HTTP_READER_H
@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#include "framing.h"
 
 /* The most that status lines, headers and trailers may take together. */
 enum { HTTP_HEAD_LIMIT = 300 * 1024 };
@@ -27,7 +29,7 @@ enum http_state {
 
 struct http_reader {
     enum http_state state;
-    int status;          /* of the final reply; 0 until its status line has come */
+    int status;          /* of the final response; 0 until its status line has come */
     bool answered;       /* some byte has come */
     bool keep_alive;     /* once complete: the connection can carry another request */
     char *location;      /* where a redirect points, or NULL; the reader owns it */
@@ -37,8 +39,9 @@ struct http_reader {
     http_body_fn *on_body;
     void *arg;
     int error;
-    enum http_field { HTTP_OTHER, HTTP_LENGTH, HTTP_CODING, HTTP_CONNECTION, HTTP_LOCATION } field;
-    bool interim, has_length, sized, chunked, closing, told_to_close;
+    enum http_field { HTTP_OTHER, HTTP_CONNECTION, HTTP_LOCATION } field;
+    struct framing framing;
+    bool interim, closing, told_to_close;
     uint64_t remaining; /* of the body or the chunk */
     size_t head_size;
     char *line; /* the start of a line whose end has not come */
@@ -48,8 +51,8 @@ struct http_reader {
 void http_reader_init(struct http_reader *reader, http_body_fn *on_body, void *arg);
 void http_reader_free(struct http_reader *reader);
 
-/* A size of 0 means the end of the stream. Returns 0, -EPROTO for a reply that is malformed or cut
- * short, -ENOMEM, or on_body's error; after a failure, always the same. */
+/* A size of 0 means the end of the stream. Returns 0, -EPROTO for a response that is malformed or
+ * cut short, -ENOMEM, or on_body's error; after a failure, always the same. */
 int http_reader_feed(struct http_reader *reader, const char *data, size_t size);
 
 #endif

@@ -76,7 +76,7 @@ $(BUILD)/%.a:
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
 
 # The include paths keep the layers apart: a stage sees common/ and the lib/ of itself and of
-# earlier stages, and lib/ never sees common/.
+# earlier stages. Of lib/, only the HTTP client sees common/, and libawait includes what it uses.
 COMMON_INCLUDES := -Icommon/cli -Icommon/http -Icommon/output
 LIB_INCLUDES_04_callbacks := -I04_callbacks/lib
 LIB_INCLUDES_05_coroutines := $(LIB_INCLUDES_04_callbacks) $(addprefix -I05_coroutines/lib/,task io http)
@@ -88,9 +88,10 @@ COMMON_SOURCES := $(wildcard common/*/*.c)
 LIB_SOURCES := $(wildcard $(STAGES:%=%/lib/*.c) $(STAGES:%=%/lib/*/*.[cS]))
 STAGE_SOURCES := $(wildcard $(foreach folder,/ /examples/ /support/,$(STAGES:%=%$(folder)*.c)))
 sources_with = $(shell grep -lE '$(1)' $(2))
-USES_http := $(filter 05_coroutines/lib/http/% %/lib/retry.c %/lib/throttle.c,$(LIB_SOURCES)) \
+HTTP_SHARED := $(addprefix common/http/,buffer.c certificates.c decoder.c framing.c url.c)
+USES_http := common/http/decoder.c $(filter 05_coroutines/lib/http/% %/lib/retry.c %/lib/throttle.c,$(LIB_SOURCES)) \
     $(call sources_with,aw_(http|curl|throttle|backoff)|"demo\.h",$(STAGE_SOURCES))
-USES_curl := $(call sources_with,<curl/|"easy\.h",$(COMMON_SOURCES) $(STAGE_SOURCES))
+USES_curl := $(call sources_with,<curl/|"(easy|certificates)\.h",$(COMMON_SOURCES) $(STAGE_SOURCES))
 USES_json := $(call sources_with,<jansson|"(practice|api|demo)\.h",$(COMMON_SOURCES) $(STAGE_SOURCES))
 libc_only = $(filter-out $(USES_http) $(USES_curl) $(USES_json),$(1))
 $(foreach group,http curl json,$(eval $(call objects,$(USES_$(group))): | $(call needs,$(group))))
@@ -98,7 +99,7 @@ $(foreach group,http curl json,$(eval $(call objects,$(USES_$(group))): | $(call
 LIBAWAIT := $(BUILD)/libawait.a
 LIBCOMMON := $(BUILD)/obj/common.a
 SERVER := $(BUILD)/practice-server
-$(LIBAWAIT): $(call objects,$(LIB_SOURCES))
+$(LIBAWAIT): $(call objects,$(LIB_SOURCES) $(HTTP_SHARED))
 $(LIBCOMMON): $(call objects,$(COMMON_SOURCES))
 $(BUILD)/obj/common/%.o: INCLUDES = $(COMMON_INCLUDES)
 
@@ -142,6 +143,7 @@ $(patsubst %.c,$(BUILD)/%,$(filter $(1)/examples/%,$(USES_json))): $(BUILD)/obj/
 $(1): $$(PROGRAMS_$(1)) $$(EXAMPLES_$(1)) $(call if_installed,server,$(SERVER))
 endef
 $(foreach stage,$(STAGES),$(eval $(call stage_rules,$(stage))))
+$(BUILD)/obj/05_coroutines/lib/http/%.o: INCLUDES = $(LIB_INCLUDES_05_coroutines) -Icommon/http
 
 # What the other programs link besides.
 programs_using = $(patsubst %.c,$(BUILD)/%,$(filter $(STAGE_SOURCES),$(USES_$(1))))

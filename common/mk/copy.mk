@@ -2,7 +2,8 @@
 
 COPIED := $(STAGE:/=)
 COPIED_LIB = $(wildcard $(patsubst -I%,%/*.[chS],$(LIB_INCLUDES_$(COPIED))))
-COPIED_SHARED = $(filter-out $(USES_json) $(USES_json:.c=.h), \
+NOT_COPIED = $(USES_json) $(if $(filter $(USES_http),$(COPIED_LIB)),,$(USES_http))
+COPIED_SHARED = $(filter-out $(NOT_COPIED) $(NOT_COPIED:.c=.h), \
     $(wildcard $(COPIED)/support/*.[ch] common/*/*.[ch]) $(COPIED_LIB))
 
 .PHONY: copy

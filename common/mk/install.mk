@@ -14,9 +14,8 @@ ABI := 0
 SHARED_NAMES := libawait libawait-http
 SHARED_LIBRARIES := $(SHARED_NAMES:%=$(BUILD)/%.so.$(ABI))
 HTTP_PACKAGES := libcurl zlib libbrotlidec libzstd
-LIBRARY_OBJECTS := $(call objects,$(wildcard $(STAGES:%=%/lib/*.c) $(STAGES:%=%/lib/*/*.[cS])))
-HTTP_OBJECTS := $(filter $(BUILD)/obj/05_coroutines/lib/http/% %/retry.o %/throttle.o, \
-    $(LIBRARY_OBJECTS))
+LIBRARY_OBJECTS := $(call objects,$(LIB_SOURCES) $(HTTP_SHARED))
+HTTP_OBJECTS := $(filter $(call objects,$(USES_http) $(HTTP_SHARED)),$(LIBRARY_OBJECTS))
 $(LIBRARY_OBJECTS): COMPILE += -fPIC -fvisibility=hidden -fno-semantic-interposition
 
 $(BUILD)/libawait.so.$(ABI): $(filter-out $(HTTP_OBJECTS),$(LIBRARY_OBJECTS))

@@ -40,7 +40,7 @@ Test(http_reader, never_takes_part_of_a_reply_for_the_whole) {
 
 Test(http_reader, says_what_is_wrong_with_a_malformed_reply) {
     const char *cases[][2] = {
-        {"", "without a reply"},
+        {"", "without a response"},
         {"SSH-2.0-OpenSSH\r\n", "not HTTP"},
         {"HTTP/1.1 20 OK\r\n\r\n", "not HTTP"},
         {"HTTP/1.1 2000 OK\r\n\r\n", "not HTTP"},

@@ -14,7 +14,7 @@ static const char *fetch(const char *url, const char *variable) {
 
 Test(easy, framing_that_could_lose_part_of_a_body_is_a_failure) {
     const char *cases[][2] = {
-        {"206 x\r\nContent-Range: bytes 0-1/9\r\nContent-Length: 2\r\n\r\nok", "206: part"},
+        {"206 x\r\nContent-Range: bytes 0-1/9\r\nContent-Length: 2\r\n\r\nok", "partial"},
         {"200 x\r\nContent-Length: 4\r\nContent-Length: 2\r\n\r\nokay", "Content-Length"},
         {"200 x\r\nTransfer-Encoding: gzip, chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n", "Transfer-Enc"}};
     for (size_t i = 0; i < 3; i++) {

@@ -48,11 +48,11 @@ HTTP_TEST(logins, no_response_shows_one) {
 }
 
 Test(logins, an_origin_shares_them_only_with_its_https_twin) {
-    cr_assert(aw_url_shares_credentials("http://a.invalid/", "https://A.invalid/x"));
-    cr_assert(aw_url_shares_credentials("https://a.invalid/", "https://a.invalid:443/"));
-    cr_assert_not(aw_url_shares_credentials("https://a.invalid/", "http://a.invalid/"));
-    cr_assert_not(aw_url_shares_credentials("http://a.invalid/", "https://a.invalid:8443/"));
-    cr_assert_not(aw_url_shares_credentials("http://a.invalid/", "http://www.a.invalid/"));
+    cr_assert(aw_link_shares_credentials("http://a.invalid/", "https://A.invalid/x"));
+    cr_assert(aw_link_shares_credentials("https://a.invalid/", "https://a.invalid:443/"));
+    cr_assert_not(aw_link_shares_credentials("https://a.invalid/", "http://a.invalid/"));
+    cr_assert_not(aw_link_shares_credentials("http://a.invalid/", "https://a.invalid:8443/"));
+    cr_assert_not(aw_link_shares_credentials("http://a.invalid/", "http://www.a.invalid/"));
 }
 
 HTTP_TEST(logins, netrc_serves_only_the_hosts_that_it_names) {

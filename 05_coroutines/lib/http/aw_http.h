@@ -108,6 +108,7 @@ struct aw_response {
     unsigned attempts;  /* 1, or more from aw_http_retry */
     int version;        /* of HTTP: 1 or 2; 0 without a reply */
     bool resumable;     /* the body broke off, and a Range request could fetch the rest */
+    bool advanced;      /* this attempt continued a body, and added to it */
     /* Times on aw_now's clock. The middle three are of the last hop, and NAN if it never got so
      * far; a reused connection counts as connected at once. */
     double started, connected, sent, answered, finished;

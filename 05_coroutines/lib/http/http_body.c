@@ -50,13 +50,13 @@ static int coding_of(const char *name, size_t size) {
     static const struct {
         const char *name;
         int coding;
-    } codings[] = {{"gzip", AW_GZIP},       {"x-gzip", AW_GZIP}, {"deflate", AW_DEFLATE},
-                   {"br", AW_BROTLI},       {"zstd", AW_ZSTD},   {"compress", -EBADMSG},
+    } codings[] = {{"gzip", CODING_GZIP},   {"x-gzip", CODING_GZIP}, {"deflate", CODING_DEFLATE},
+                   {"br", CODING_BROTLI},   {"zstd", CODING_ZSTD},   {"compress", -EBADMSG},
                    {"x-compress", -EBADMSG}};
     for (size_t i = 0; i < sizeof codings / sizeof *codings; i++)
         if (is_word(name, size, codings[i].name))
             return codings[i].coding;
-    return AW_IDENTITY;
+    return CODING_IDENTITY;
 }
 
 static int add_decoders(aw_exchange *exchange) {
@@ -68,16 +68,16 @@ static int add_decoders(aw_exchange *exchange) {
         for (size_t size; *list; list += size + strspn(list + size, ", \t")) {
             size = strcspn(list, ", \t");
             int coding = coding_of(list, size);
-            if (coding < 0 || (coding != AW_IDENTITY && count == MAX_CODINGS))
+            if (coding < 0 || (coding != CODING_IDENTITY && count == MAX_CODINGS))
                 return -EBADMSG;
-            if (coding != AW_IDENTITY)
+            if (coding != CODING_IDENTITY)
                 codings[count++] = coding;
         }
     }
-    if (count == 1 && codings[0] == AW_GZIP && is_gzip_file(exchange))
-        codings[0] = AW_GZIP_FILE;
+    if (count == 1 && codings[0] == CODING_GZIP && is_gzip_file(exchange))
+        codings[0] = CODING_GZIP_FILE;
     for (size_t i = 0; i < count; i++)
-        if (aw_decoder_push(&exchange->reading.decoder, codings[i]))
+        if (decoder_push(&exchange->reading.decoder, codings[i]))
             return -ENOMEM;
     return 0;
 }
@@ -168,7 +168,7 @@ int aw_body_begin(aw_exchange *exchange) {
     else if (!error && is_too_large(reading, declared))
         error = -EFBIG;
     if (!error && reading->mode == AW_STREAM && !reading->decoder)
-        error = aw_decoder_push(&reading->decoder, AW_IDENTITY);
+        error = decoder_push(&reading->decoder, CODING_IDENTITY);
     if (!error && reading->mode == AW_STREAM)
         aw_wake_all(&exchange->waiter, 0);
     return error ? fail(exchange, error) : 0;
@@ -202,7 +202,7 @@ static void set_paused(aw_exchange *exchange, bool paused) {
 
 int aw_body_step(aw_exchange *exchange, void *buffer, size_t capacity, size_t *size) {
     aw_reading *reading = &exchange->reading;
-    int result = aw_decoder_step(reading->decoder, !exchange->running, buffer, capacity, size);
+    int result = decoder_step(reading->decoder, !exchange->running, buffer, capacity, size);
     if (result > 0 && *size > reading->max_size - exchange->response->size)
         result = -EFBIG;
     if (result == 0)
@@ -260,7 +260,7 @@ size_t aw_body_receive(char *data, size_t one, size_t size, void *arg) {
             exchange->response->size += size;
         return (reading->received += size) > reading->max_size ? 0 : size;
     }
-    aw_buffer *queue = reading->decoder ? aw_decoder_input(reading->decoder) : NULL;
+    struct buffer *queue = reading->decoder ? decoder_input(reading->decoder) : NULL;
     if (queue && queue->end - queue->start >= MAX_QUEUED) {
         set_paused(exchange, true);
         return CURL_WRITEFUNC_PAUSE;
@@ -271,7 +271,7 @@ size_t aw_body_receive(char *data, size_t one, size_t size, void *arg) {
         deliver(exchange, data, size);
     else if (reading->compressed && is_too_large(reading, reading->received))
         fail(exchange, -EFBIG);
-    else if (aw_buffer_add(queue, data, size))
+    else if (buffer_add(queue, data, size))
         fail(exchange, -ENOMEM);
     else
         decode(exchange);
@@ -285,6 +285,6 @@ void aw_body_transfer_ended(aw_exchange *exchange) {
 
 void aw_body_end(aw_exchange *exchange) {
     aw_timer_stop(exchange->client->loop, &exchange->decode_timer);
-    aw_decoder_destroy(exchange->reading.decoder);
+    decoder_destroy(exchange->reading.decoder);
     exchange->reading.decoder = NULL;
 }

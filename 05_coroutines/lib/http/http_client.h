@@ -13,7 +13,7 @@
 
 #include "aw_http.h"
 #include "curl_driver.h"
-#include "http_decoder.h"
+#include "decoder.h"
 
 enum { AW_SITE_HASHES = 16384 };
 
@@ -56,8 +56,8 @@ typedef struct {
     size_t range_size; /* how many a continued body must bring, or 0 */
     unsigned steps;    /* of decoding since the loop last had a turn */
     bool compressed;
-    bool paused;         /* libcurl holds data that we had no room for */
-    aw_decoder *decoder; /* NULL if the bytes go straight through */
+    bool paused;             /* libcurl holds data that we had no room for */
+    struct decoder *decoder; /* NULL if the bytes go straight through */
     unsigned long stream_id;
     bool stream_refused; /* an HTTP/2 server has promised that it did not act on the request */
 } aw_reading;
@@ -73,8 +73,8 @@ typedef struct aw_exchange {
     bool resent;                /* libcurl has sent a request twice on it */
     struct curl_slist *headers; /* an array, whose nodes point at the request's strings */
     size_t header_capacity;
-    aw_buffer range; /* the Range and If-Range lines */
-    aw_buffer head;  /* the reply's header lines so far, each ending in a NUL */
+    struct buffer range; /* the Range and If-Range lines */
+    struct buffer head;  /* the reply's header lines so far, each ending in a NUL */
 
     aw_request request;
     aw_response *response;
@@ -129,7 +129,7 @@ bool aw_status_is_redirect(int status);
 int aw_body_begin(aw_exchange *exchange);
 size_t aw_body_receive(char *data, size_t one, size_t size, void *exchange);
 void aw_body_transfer_ended(aw_exchange *exchange);
-/* As aw_decoder_step, within max_size; a failure is recorded in the response. */
+/* As decoder_step, within max_size; a failure is recorded in the response. */
 int aw_body_step(aw_exchange *exchange, void *buffer, size_t capacity, size_t *size);
 void aw_body_end(aw_exchange *exchange);
 

@@ -56,7 +56,7 @@ static void end_generation(void *arg) {
 }
 
 void aw_cookies_note_use(aw_http *client, const char *url) {
-    const char *host = aw_url_host(url);
+    const char *host = aw_link_host(url);
     host += host[0] == '[';
     unsigned char *mark = &client->sites[hash_site(host, strcspn(host, ":/?#"))];
     client->new_sites += *mark < 2;

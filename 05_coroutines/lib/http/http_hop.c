@@ -47,13 +47,13 @@ static CURLcode set_method(CURL *easy, const aw_request *request) {
 }
 
 /* Writes the Range and If-Range lines that continue an earlier response, one after the other. */
-static int write_range(aw_buffer *lines, const aw_response *earlier) {
+static int write_range(struct buffer *lines, const aw_response *earlier) {
     char range[64];
     size_t size = snprintf(range, sizeof range, "Range: bytes=%zu-%cIf-Range: ", earlier->size, 0);
     const char *validator = aw_reply_validator(earlier);
     lines->end = 0;
-    int error = aw_buffer_add(lines, range, size);
-    return error ? error : aw_buffer_add(lines, validator, strlen(validator) + 1);
+    int error = buffer_add(lines, range, size);
+    return error ? error : buffer_add(lines, validator, strlen(validator) + 1);
 }
 
 /* libcurl only reads the list, so its nodes can be ours and need no copies of the strings. The
@@ -95,7 +95,7 @@ static CURLcode set_headers(aw_exchange *exchange, const aw_hop *hop) {
 
 static CURLcode set_login(aw_exchange *exchange, const aw_hop *hop, const char *url) {
     CURL *easy = exchange->transfer.easy;
-    bool given = hop->login_url && aw_url_shares_credentials(hop->login_url, url);
+    bool given = hop->login_url && aw_link_shares_credentials(hop->login_url, url);
     if (exchange->client->netrc_hosts)
         curl_easy_setopt(easy, CURLOPT_NETRC,
                          (long)(!given && aw_netrc_names(exchange->client, url)
@@ -111,7 +111,7 @@ CURLcode aw_hop_set_options(aw_exchange *exchange, const aw_hop *hop) {
     const aw_request *request = &hop->request;
     const char *url = exchange->response->url;
     CURL *easy = exchange->transfer.easy;
-    bool https = aw_url_is_https(url);
+    bool https = aw_link_is_https(url);
     bool plain = !request->headers && !request->body && !request->method && !request->resume;
     if (!plain || exchange->customised) {
         exchange->customised = true;
@@ -128,5 +128,5 @@ CURLcode aw_hop_set_options(aw_exchange *exchange, const aw_hop *hop) {
     CURLcode code = set_login(exchange, hop, url);
     if (code || !exchange->client->proxies)
         return code;
-    return curl_easy_setopt(easy, CURLOPT_NOPROXY, aw_url_may_use_proxy(url) ? NULL : "*");
+    return curl_easy_setopt(easy, CURLOPT_NOPROXY, aw_link_may_use_proxy(url) ? NULL : "*");
 }

@@ -9,17 +9,17 @@
 
 /* Collects the word after each "machine", each ending in a NUL, with an empty one last. */
 static int read_hosts(FILE *file, char **hosts) {
-    aw_buffer names = {0};
+    struct buffer names = {0};
     char word[256];
     int error = 0;
     for (bool is_name = false; !error && fscanf(file, "%255s", word) == 1;) {
         const char *name = word + (word[0] == '"');
         word[name - word + strcspn(name, "\"")] = '\0';
         if (is_name && name[0])
-            error = aw_buffer_add(&names, name, strlen(name) + 1);
+            error = buffer_add(&names, name, strlen(name) + 1);
         is_name = strcasecmp(word, "machine") == 0;
     }
-    error = error ? error : aw_buffer_add(&names, "", 1);
+    error = error ? error : buffer_add(&names, "", 1);
     *hosts = names.data;
     return error;
 }
@@ -42,7 +42,7 @@ int aw_netrc_open(aw_http *client) {
 }
 
 bool aw_netrc_names(const aw_http *client, const char *url) {
-    const char *host = aw_url_host(url);
+    const char *host = aw_link_host(url);
     bool bracketed = host[0] == '[';
     host += bracketed;
     size_t size = strcspn(host, bracketed ? "]" : ":/?#");
@@ -66,8 +66,8 @@ CURLcode aw_login_set(CURL *easy, const char *login_url) {
         curl_easy_setopt(easy, CURLOPT_USERNAME, NULL);
         return curl_easy_setopt(easy, CURLOPT_PASSWORD, NULL);
     }
-    const char *user = aw_url_authority(login_url);
-    const char *end = aw_url_host(login_url) - 1;
+    const char *user = aw_link_authority(login_url);
+    const char *end = aw_link_host(login_url) - 1;
     const char *colon = memchr(user, ':', end - user);
     CURLcode code = set_unescaped(easy, CURLOPT_USERNAME, user, colon ? colon : end);
     return code ? code : set_unescaped(easy, CURLOPT_PASSWORD, colon ? colon + 1 : end, end);

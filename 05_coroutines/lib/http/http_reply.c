@@ -127,7 +127,7 @@ static int end_head(aw_exchange *exchange) {
     response->version = version < CURL_HTTP_VERSION_2_0 ? 1 : 2;
     aw_exchange_note_progress(exchange, INFINITY);
     response->answered = exchange->progress_at;
-    if (aw_buffer_add(&exchange->head, "", 1))
+    if (buffer_add(&exchange->head, "", 1))
         return aw_response_fail_errno(response, -ENOMEM);
     if (aw_response_set_headers(response, exchange->head.data) || read_headers(exchange) ||
         check_range(exchange))
@@ -140,7 +140,7 @@ static bool is_space(char c) {
 }
 
 /* A line that starts with a space continues the one before (RFC 9112, 5.2). */
-static int add_header(aw_buffer *head, const char *line, size_t size) {
+static int add_header(struct buffer *head, const char *line, size_t size) {
     bool folded = is_space(line[0]) && head->end > 0;
     size = strnlen(line, size);
     while (size > 0 && is_space(line[size - 1]))
@@ -151,7 +151,7 @@ static int add_header(aw_buffer *head, const char *line, size_t size) {
         return 0;
     if (folded)
         head->data[head->end - 1] = ' ';
-    int error = aw_buffer_add(head, line, size + 1); /* with the line break, to be overwritten */
+    int error = buffer_add(head, line, size + 1); /* with the line break, to be overwritten */
     if (!error)
         head->data[head->end - 1] = '\0';
     return error;
@@ -297,8 +297,9 @@ void aw_reply_end(aw_exchange *exchange) {
     } else if (reading->range_size && reading->received != reading->range_size) {
         aw_response_fail(response, reading->received < reading->range_size ? -ECONNRESET : -EPROTO,
                          "the body does not match its Content-Range");
-    } else if (reading->decoder && !aw_decoder_is_whole(reading->decoder)) {
+    } else if (reading->decoder && !decoder_is_whole(reading->decoder)) {
         aw_response_fail(response, -EBADMSG, "the compressed body is cut short");
     }
+    response->advanced = exchange->request.resume && reading->range_size && reading->received > 0;
     response->resumable = response->error && is_resumable(exchange);
 }

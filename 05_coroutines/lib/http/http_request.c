@@ -41,16 +41,16 @@ static int check_request(const aw_request *request, aw_response *response) {
 
 /* Moves a login out of a URL and into the hop, so that no response shows it. */
 static int take_login(aw_hop *hop, char *url) {
-    if (!aw_url_has_login(url))
+    if (!aw_link_has_login(url))
         return 0;
     free(hop->login_url);
     hop->login_url = strdup(url);
-    aw_url_remove_login(url);
+    aw_link_remove_login(url);
     return hop->login_url ? 0 : -ENOMEM;
 }
 
 static int take_first_login(aw_hop *hop, aw_response *response) {
-    if (!response->url || !aw_url_has_login(response->url))
+    if (!response->url || !aw_link_has_login(response->url))
         return 0;
     response->own_url = strdup(response->url);
     response->url = response->own_url ? response->own_url : "";
@@ -61,7 +61,7 @@ static int find_location(aw_hop *hop, aw_response *response) {
     const char *target = aw_response_header(response, "Location");
     if (!target || !target[0])
         return 0;
-    response->location = aw_url_of_location(response->url, target);
+    response->location = aw_link_of_location(response->url, target);
     return response->location ? take_login(hop, response->location) : -ENOMEM;
 }
 
@@ -71,7 +71,7 @@ static void clear_error(aw_response *response) {
 }
 
 static int check_url(const char *url, aw_response *response) {
-    if (aw_url_is_http(url))
+    if (aw_link_is_http(url))
         return 0;
     return aw_response_fail(response, -EINVAL, "%s does not start with http:// or https://",
                             response->location ? "the redirect's target" : "the URL");
@@ -81,7 +81,7 @@ static int check_url(const char *url, aw_response *response) {
 static void redirect(aw_hop *hop, aw_response *response) {
     aw_request *request = &hop->request;
     const char *method = aw_request_method(request);
-    if (request->headers && !aw_url_shares_credentials(response->url, response->location))
+    if (request->headers && !aw_link_shares_credentials(response->url, response->location))
         request->headers = NULL;
     if ((response->status == 303 && strcmp(method, "HEAD") != 0) ||
         (response->status <= 302 && strcmp(method, "POST") == 0)) {

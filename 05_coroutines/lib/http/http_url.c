@@ -8,32 +8,32 @@
 #include <string.h>
 #include <strings.h>
 
-bool aw_url_is_https(const char *url) {
+bool aw_link_is_https(const char *url) {
     return strncasecmp(url, "https://", 8) == 0;
 }
 
-bool aw_url_is_http(const char *url) {
-    return strncasecmp(url, "http://", 7) == 0 || aw_url_is_https(url);
+bool aw_link_is_http(const char *url) {
+    return strncasecmp(url, "http://", 7) == 0 || aw_link_is_https(url);
 }
 
-const char *aw_url_authority(const char *url) {
+const char *aw_link_authority(const char *url) {
     const char *end = url + strcspn(url, ":/?#");
     return end[0] == ':' && end[1] == '/' ? end + 1 + strspn(end + 1, "/") : url;
 }
 
-const char *aw_url_host(const char *url) {
-    const char *authority = aw_url_authority(url);
+const char *aw_link_host(const char *url) {
+    const char *authority = aw_link_authority(url);
     const char *at = memrchr(authority, '@', strcspn(authority, "/?#"));
     return at ? at + 1 : authority;
 }
 
-bool aw_url_has_login(const char *url) {
-    return strchr(url, '@') && aw_url_host(url) != aw_url_authority(url);
+bool aw_link_has_login(const char *url) {
+    return strchr(url, '@') && aw_link_host(url) != aw_link_authority(url);
 }
 
-void aw_url_remove_login(char *url) {
-    const char *host = aw_url_host(url);
-    memmove((char *)aw_url_authority(url), host, strlen(host) + 1);
+void aw_link_remove_login(char *url) {
+    const char *host = aw_link_host(url);
+    memmove((char *)aw_link_authority(url), host, strlen(host) + 1);
 }
 
 /* The caller frees the text with curl_free. NULL if the URL does not parse. */
@@ -63,7 +63,7 @@ static bool is_loopback(char *host) {
     return strcasecmp(dot ? dot + 1 : host, "localhost") == 0;
 }
 
-bool aw_url_may_use_proxy(const char *url) {
+bool aw_link_may_use_proxy(const char *url) {
     char *host = url_part(url, CURLUPART_HOST);
     bool remote = host && !is_loopback(host);
     curl_free(host);
@@ -86,11 +86,12 @@ static bool has_port(const char *url, const char *port) {
     return same;
 }
 
-bool aw_url_shares_credentials(const char *given, const char *url) {
-    if ((aw_url_is_https(given) && !aw_url_is_https(url)) || !same_part(given, url, CURLUPART_HOST))
+bool aw_link_shares_credentials(const char *given, const char *url) {
+    if ((aw_link_is_https(given) && !aw_link_is_https(url)) ||
+        !same_part(given, url, CURLUPART_HOST))
         return false;
     return same_part(given, url, CURLUPART_PORT) ||
-           (!aw_url_is_https(given) && aw_url_is_https(url) && has_port(given, "80") &&
+           (!aw_link_is_https(given) && aw_link_is_https(url) && has_port(given, "80") &&
             has_port(url, "443"));
 }
 
@@ -98,7 +99,7 @@ bool aw_url_shares_credentials(const char *given, const char *url) {
  * query, and in the path and query, escapes for what is not printable ASCII. */
 static void put_link(char *out, const char *link) {
     const char *query = strchrnul(link, '?');
-    const char *authority = link[0] == '/' && link[1] == '/' ? link + 2 : aw_url_authority(link);
+    const char *authority = link[0] == '/' && link[1] == '/' ? link + 2 : aw_link_authority(link);
     const char *path = authority == link ? link : authority + strcspn(authority, "/?\\");
     for (const char *in = link; *in && *in != '#'; in++) {
         unsigned char byte = *in == '\\' && in < query ? '/' : *in;
@@ -111,7 +112,7 @@ static void put_link(char *out, const char *link) {
 
 /* How much of `base` a link keeps (RFC 3986, 5.2.2). */
 static size_t kept_of_base(const char *base, const char *link) {
-    const char *authority = aw_url_authority(base);
+    const char *authority = aw_link_authority(base);
     size_t origin = authority - base + strcspn(authority, "/?#");
     size_t path = strcspn(base, "?#");
     if (link[strcspn(link, ":/?")] == ':')
@@ -125,7 +126,7 @@ static size_t kept_of_base(const char *base, const char *link) {
 
 /* libcurl's own joining differs from a browser's, and between its versions. So it gets the two
  * already joined, to check them and remove dot segments. */
-char *aw_url_of_location(const char *base, const char *location) {
+char *aw_link_of_location(const char *base, const char *location) {
     char *joined = malloc(strlen(base) + 3 * strlen(location) + 2);
     if (!joined)
         return NULL;
@@ -136,7 +137,7 @@ char *aw_url_of_location(const char *base, const char *location) {
     if (kept > 0 && link[0] && !strchr("/?", link[0]) && end[-1] != '/')
         *end++ = '/'; /* the base has no path */
     memmove(end, link, strlen(link) + 1);
-    char *clean = aw_url_is_http(joined) ? url_part(joined, CURLUPART_URL) : NULL;
+    char *clean = aw_link_is_http(joined) ? url_part(joined, CURLUPART_URL) : NULL;
     char *target = strdup(clean ? clean : location);
     curl_free(clean);
     free(joined);

@@ -1,4 +1,4 @@
-#include "http_decoder.h"
+#include "decoder.h"
 
 #include <brotli/decode.h>
 #include <errno.h>
@@ -14,10 +14,10 @@ enum {
     ZSTD_WINDOW_LOG = 23 /* 8 MB, the limit for HTTP (RFC 9659) */
 };
 
-struct aw_decoder {
-    aw_decoder *next; /* takes this one's output */
-    aw_coding coding;
-    aw_buffer input;
+struct decoder {
+    struct decoder *next; /* takes this one's output */
+    enum coding coding;
+    struct buffer input;
     enum { BETWEEN_STREAMS, IN_STREAM, IN_TRAILER } state;
     bool inflating; /* zlib holds memory */
     z_stream zlib;
@@ -26,40 +26,15 @@ struct aw_decoder {
 };
 
 /* The bytes that one step may read and write. It moves each past those that it has used. */
-typedef struct {
+struct window {
     const unsigned char *in;
     size_t in_size;
     unsigned char *out;
     size_t out_size;
-} window;
+};
 
-static int reserve(aw_buffer *buffer, size_t size) {
-    if (buffer->start > 0 && size > buffer->capacity - buffer->end) {
-        buffer->end -= buffer->start;
-        memmove(buffer->data, buffer->data + buffer->start, buffer->end);
-        buffer->start = 0;
-    }
-    if (size > buffer->capacity - buffer->end) {
-        size_t capacity = MAX(2 * buffer->capacity, buffer->end + size);
-        char *data = realloc(buffer->data, capacity);
-        if (!data)
-            return -ENOMEM;
-        buffer->data = data;
-        buffer->capacity = capacity;
-    }
-    return 0;
-}
-
-int aw_buffer_add(aw_buffer *buffer, const void *data, size_t size) {
-    if (reserve(buffer, size))
-        return -ENOMEM;
-    memcpy(buffer->data + buffer->end, data, size);
-    buffer->end += size;
-    return 0;
-}
-
-int aw_decoder_push(aw_decoder **decoder, aw_coding coding) {
-    aw_decoder *made = calloc(1, sizeof *made);
+int decoder_push(struct decoder **decoder, enum coding coding) {
+    struct decoder *made = calloc(1, sizeof *made);
     if (!made)
         return -ENOMEM;
     made->coding = coding;
@@ -68,8 +43,8 @@ int aw_decoder_push(aw_decoder **decoder, aw_coding coding) {
     return 0;
 }
 
-void aw_decoder_destroy(aw_decoder *decoder) {
-    for (aw_decoder *next; decoder; decoder = next) {
+void decoder_destroy(struct decoder *decoder) {
+    for (struct decoder *next; decoder; decoder = next) {
         next = decoder->next;
         if (decoder->inflating)
             inflateEnd(&decoder->zlib);
@@ -80,16 +55,16 @@ void aw_decoder_destroy(aw_decoder *decoder) {
     }
 }
 
-aw_buffer *aw_decoder_input(aw_decoder *decoder) {
+struct buffer *decoder_input(struct decoder *decoder) {
     return &decoder->input;
 }
 
-static void advance(window *bytes, size_t read, size_t written) {
-    *bytes = (window){bytes->in + read, bytes->in_size - read, bytes->out + written,
-                      bytes->out_size - written};
+static void advance(struct window *bytes, size_t read, size_t written) {
+    *bytes = (struct window){bytes->in + read, bytes->in_size - read, bytes->out + written,
+                             bytes->out_size - written};
 }
 
-static int run_zlib(z_stream *zlib, window *bytes) {
+static int run_zlib(z_stream *zlib, struct window *bytes) {
     zlib->next_in = (unsigned char *)bytes->in;
     zlib->avail_in = (unsigned)bytes->in_size;
     zlib->next_out = bytes->out;
@@ -104,7 +79,7 @@ static bool starts_gzip(const unsigned char *bytes, size_t size) {
 }
 
 /* After a stream may come another gzip member. Anything else is ignored, as gzip(1) does. */
-static int start_zlib(aw_decoder *decoder, const window *bytes) {
+static int start_zlib(struct decoder *decoder, const struct window *bytes) {
     const unsigned char *in = bytes->in;
     bool gzip = starts_gzip(in, bytes->in_size);
     if (decoder->inflating && !gzip) {
@@ -119,12 +94,12 @@ static int start_zlib(aw_decoder *decoder, const window *bytes) {
     /* "deflate" should have zlib's header (RFC 1950), and many servers leave it out. Negative
      * window bits ask for no header, and 32 more for either kind. */
     bool header = gzip || ((in[0] & 15) == Z_DEFLATED && (in[0] << 8 | in[1]) % 31 == 0);
-    int bits = decoder->coding == AW_DEFLATE && !header ? -MAX_WBITS : MAX_WBITS + 32;
+    int bits = decoder->coding == CODING_DEFLATE && !header ? -MAX_WBITS : MAX_WBITS + 32;
     decoder->inflating = inflateInit2(&decoder->zlib, bits) == Z_OK;
     return decoder->inflating ? 0 : -ENOMEM;
 }
 
-static int decode_zlib(aw_decoder *decoder, window *bytes) {
+static int decode_zlib(struct decoder *decoder, struct window *bytes) {
     int error = decoder->state == BETWEEN_STREAMS ? start_zlib(decoder, bytes) : 0;
     if (decoder->state == IN_TRAILER)
         advance(bytes, bytes->in_size, 0);
@@ -138,7 +113,7 @@ static int decode_zlib(aw_decoder *decoder, window *bytes) {
     return 0;
 }
 
-static int decode_brotli(aw_decoder *decoder, window *bytes) {
+static int decode_brotli(struct decoder *decoder, struct window *bytes) {
     if (!decoder->brotli && !(decoder->brotli = BrotliDecoderCreateInstance(NULL, NULL, NULL)))
         return -ENOMEM;
     BrotliDecoderResult result = BrotliDecoderDecompressStream(
@@ -147,7 +122,7 @@ static int decode_brotli(aw_decoder *decoder, window *bytes) {
     return result == BROTLI_DECODER_RESULT_ERROR ? -EBADMSG : 0;
 }
 
-static int decode_zstd(aw_decoder *decoder, window *bytes) {
+static int decode_zstd(struct decoder *decoder, struct window *bytes) {
     if (!decoder->zstd) {
         if (!(decoder->zstd = ZSTD_createDStream()))
             return -ENOMEM;
@@ -161,7 +136,7 @@ static int decode_zstd(aw_decoder *decoder, window *bytes) {
     return ZSTD_isError(result) ? -EBADMSG : 0;
 }
 
-static int sniff_gzip_file(aw_decoder *decoder, window bytes) {
+static int sniff_gzip_file(struct decoder *decoder, struct window bytes) {
     unsigned char first[2];
     z_stream zlib = {0};
     if (inflateInit2(&zlib, MAX_WBITS + 16) != Z_OK)
@@ -170,12 +145,12 @@ static int sniff_gzip_file(aw_decoder *decoder, window bytes) {
     bytes.out_size = sizeof first;
     run_zlib(&zlib, &bytes);
     inflateEnd(&zlib);
-    decoder->coding = bytes.out_size == 0 && starts_gzip(first, 2) ? AW_GZIP : AW_IDENTITY;
+    decoder->coding = bytes.out_size == 0 && starts_gzip(first, 2) ? CODING_GZIP : CODING_IDENTITY;
     return 0;
 }
 
-static int decode(aw_decoder *decoder, bool ended, window *bytes) {
-    if (decoder->coding == AW_GZIP_FILE && (ended || bytes->in_size >= SNIFF_SIZE) &&
+static int decode(struct decoder *decoder, bool ended, struct window *bytes) {
+    if (decoder->coding == CODING_GZIP_FILE && (ended || bytes->in_size >= SNIFF_SIZE) &&
         sniff_gzip_file(decoder, *bytes))
         return -ENOMEM;
     if (decoder->state == IN_TRAILER) {
@@ -184,29 +159,30 @@ static int decode(aw_decoder *decoder, bool ended, window *bytes) {
     }
     size_t size = MIN(bytes->in_size, bytes->out_size);
     switch (decoder->coding) {
-    case AW_IDENTITY:
+    case CODING_IDENTITY:
         memcpy(bytes->out, bytes->in, size);
         advance(bytes, size, size);
         return 0;
-    case AW_GZIP:
-    case AW_DEFLATE:
+    case CODING_GZIP:
+    case CODING_DEFLATE:
         return decode_zlib(decoder, bytes);
-    case AW_BROTLI:
+    case CODING_BROTLI:
         return decode_brotli(decoder, bytes);
-    case AW_ZSTD:
+    case CODING_ZSTD:
         return decode_zstd(decoder, bytes);
     default:
         return 0;
     }
 }
 
-static int step_one(aw_decoder *decoder, bool ended, void *buffer, size_t capacity, size_t *size) {
-    aw_buffer *input = &decoder->input;
+static int step_one(struct decoder *decoder, bool ended, void *buffer, size_t capacity,
+                    size_t *size) {
+    struct buffer *input = &decoder->input;
     size_t in_size = MIN(input->end - input->start, STEP_SIZE);
     size_t out_size = MIN(capacity, STEP_SIZE);
     if (in_size == 0 && decoder->state != IN_STREAM)
         return 0;
-    window bytes = {(unsigned char *)input->data + input->start, in_size, buffer, out_size};
+    struct window bytes = {(unsigned char *)input->data + input->start, in_size, buffer, out_size};
     int error = decode(decoder, ended, &bytes);
     input->start += in_size - bytes.in_size;
     *size += out_size - bytes.out_size;
@@ -215,18 +191,18 @@ static int step_one(aw_decoder *decoder, bool ended, void *buffer, size_t capaci
 
 /* The last decoder that can move goes first, so that little waits between two of them. */
 // NOLINTNEXTLINE(misc-no-recursion): a chain is a few decoders long.
-int aw_decoder_step(aw_decoder *decoder, bool ended, void *buffer, size_t capacity, size_t *size) {
+int decoder_step(struct decoder *decoder, bool ended, void *buffer, size_t capacity, size_t *size) {
     *size = 0;
     if (!decoder->next)
         return step_one(decoder, ended, buffer, capacity, size);
-    int result = aw_decoder_step(decoder->next, false, buffer, capacity, size);
-    aw_buffer *output = &decoder->next->input;
-    if (result || (result = reserve(output, STEP_SIZE)))
+    int result = decoder_step(decoder->next, false, buffer, capacity, size);
+    struct buffer *output = &decoder->next->input;
+    if (result || (result = buffer_reserve(output, STEP_SIZE)))
         return result;
     return step_one(decoder, ended, output->data + output->end, STEP_SIZE, &output->end);
 }
 
-bool aw_decoder_is_whole(const aw_decoder *decoder) {
+bool decoder_is_whole(const struct decoder *decoder) {
     for (; decoder; decoder = decoder->next)
         if (decoder->state == IN_STREAM || decoder->input.start < decoder->input.end)
             return false;
