@@ -91,7 +91,7 @@ static struct origin *find_origin(struct batch *batch, struct job *job) {
 /* Gives a socket program's job an address, or takes its origin away and says why. */
 static void find_address(struct job *job) {
     struct origin *origin = (struct origin *)job->origin; /* the batch's own, lent to the job */
-    if (origin->secure || origin->has_login) {
+    if (origin->secure || origin->has_credentials) {
         job_fail(job, 0, "this needs %s: use fetch_curl", origin->secure ? "HTTPS" : "a login");
         job->origin = NULL;
         return;

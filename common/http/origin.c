@@ -51,7 +51,7 @@ static struct origin *origin_of(struct origins *origins, char *url) {
         origin->host = host_of(origins, url);
         origin->port = url_port(url);
         origin->secure = url_is_https(url);
-        origin->has_login = origin->authority[-1] == '@';
+        origin->has_credentials = origin->authority[-1] == '@';
     }
     return origin;
 }

@@ -32,7 +32,7 @@ struct origin {
     size_t id; /* counts from 0; equal origins are one object, however they were spelled */
     struct host *host;
     uint16_t port;
-    bool secure, has_login;
+    bool secure, has_credentials;
 
     /* After origin_look_up, for connect: &origin->address.any and origin->address_length. */
     union address address;

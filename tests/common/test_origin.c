@@ -49,7 +49,7 @@ Test(origin, schemes_and_ports_make_new_origins_of_one_host) {
 
 Test(origin, a_login_is_kept_for_libcurl_and_out_of_the_host_header) {
     const struct origin *origin = find("http://ann:secret@a.test/");
-    cr_assert(origin->has_login && origin != find("a.test"));
+    cr_assert(origin->has_credentials && origin != find("a.test"));
     cr_assert_str_eq(origin->base, "http://ann:secret@a.test");
     cr_assert_str_eq(origin->authority, "a.test");
 }
