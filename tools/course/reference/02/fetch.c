@@ -85,7 +85,7 @@ static int fetch_all(struct batch *batch, struct download *downloads) {
 int main(int argc, char **argv) {
     struct batch batch;
     batch_open(&batch, argc, argv, USES_SOCKETS | ALL_AT_ONCE);
-    struct download *downloads = calloc(batch.count + 1, sizeof *downloads);
+    struct download *downloads = calloc(batch.count, sizeof *downloads);
     int error = downloads ? fetch_all(&batch, downloads) : -ENOMEM;
     free(downloads);
     return batch_close(&batch, error);

@@ -9,7 +9,7 @@
 
 /* What the blocking version kept in its local variables and its place in the code. */
 struct download {
-    enum { CONNECTING, SENDING, RECEIVING, DONE } state;
+    enum { CONNECTING, SENDING, RECEIVING } state;
     struct job *job;
     int fd;
     size_t sent;
@@ -50,7 +50,6 @@ static void finish(struct download *download, int error) {
     unfinished--;
     if (download->fd >= 0)
         close(download->fd);
-    download->state = DONE;
     job_done(download->job, error);
 }
 
@@ -63,8 +62,12 @@ static int watch(struct download *download, int operation) {
 
 static void advance(struct download *download) {
     int error = try_to_finish(download);
-    if (error != -EAGAIN || (error = watch(download, EPOLL_CTL_MOD)))
-        finish(download, error);
+    if (error == -EAGAIN) {
+        error = watch(download, EPOLL_CTL_MOD);
+        if (!error)
+            return;
+    }
+    finish(download, error);
 }
 
 static void start(struct download *download, struct job *job) {
@@ -104,7 +107,7 @@ static int fetch_all(struct batch *batch, struct download *downloads) {
 int main(int argc, char **argv) {
     struct batch batch;
     batch_open(&batch, argc, argv, USES_SOCKETS | ALL_AT_ONCE);
-    struct download *downloads = calloc(batch.count + 1, sizeof *downloads);
+    struct download *downloads = calloc(batch.count, sizeof *downloads);
     int error = downloads ? fetch_all(&batch, downloads) : -ENOMEM;
     free(downloads);
     return batch_close(&batch, error);

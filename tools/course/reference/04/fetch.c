@@ -9,7 +9,7 @@
 
 /* What the blocking version kept in its local variables and its place in the code. */
 struct download {
-    enum { CONNECTING, SENDING, RECEIVING, DONE } state;
+    enum { CONNECTING, SENDING, RECEIVING } state;
     struct job *job;
     int fd;
     size_t sent;
@@ -49,7 +49,6 @@ static void finish(struct download *download, int error) {
     aw_unwatch(loop, download->fd);
     if (download->fd >= 0)
         close(download->fd);
-    download->state = DONE;
     job_done(download->job, error);
 }
 
@@ -57,9 +56,14 @@ static void advance(void *arg, unsigned events) {
     (void)events;
     struct download *download = arg;
     int error = try_to_finish(download);
-    unsigned wanted = download->state == RECEIVING ? AW_READ : AW_WRITE;
-    if (error != -EAGAIN || (error = aw_watch(loop, download->fd, wanted, advance, download)))
-        finish(download, error);
+    if (error == -EAGAIN) {
+        /* A socket is writable nearly always, so we ask for that only while we need it. */
+        unsigned wanted = download->state == RECEIVING ? AW_READ : AW_WRITE;
+        error = aw_watch(loop, download->fd, wanted, advance, download);
+        if (!error)
+            return;
+    }
+    finish(download, error);
 }
 
 static void start(struct download *download, struct job *job) {
@@ -89,7 +93,7 @@ static int fetch_all(struct batch *batch, struct download *downloads) {
 int main(int argc, char **argv) {
     struct batch batch;
     batch_open(&batch, argc, argv, USES_SOCKETS | ALL_AT_ONCE);
-    struct download *downloads = calloc(batch.count + 1, sizeof *downloads);
+    struct download *downloads = calloc(batch.count, sizeof *downloads);
     int error = downloads ? fetch_all(&batch, downloads) : -ENOMEM;
     free(downloads);
     return batch_close(&batch, error);

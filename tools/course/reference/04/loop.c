@@ -17,18 +17,21 @@ struct watch {
 struct aw_loop {
     int epoll;
     struct watch *watches; /* indexed by descriptor */
-    int capacity, watching;
+    int capacity;          /* of that table */
+    int watching;          /* how many of its entries are in use */
 };
 
 int aw_loop_create(aw_loop **loop) {
-    *loop = calloc(1, sizeof **loop);
-    if (!*loop)
+    int epoll = epoll_create1(EPOLL_CLOEXEC);
+    if (epoll < 0)
+        return -errno;
+    *loop = malloc(sizeof **loop);
+    if (!*loop) {
+        close(epoll);
         return -ENOMEM;
-    (*loop)->epoll = epoll_create1(EPOLL_CLOEXEC);
-    int error = (*loop)->epoll < 0 ? -errno : 0;
-    if (error)
-        free(*loop);
-    return error;
+    }
+    **loop = (aw_loop){.epoll = epoll};
+    return 0;
 }
 
 void aw_loop_destroy(aw_loop *loop) {
@@ -37,7 +40,8 @@ void aw_loop_destroy(aw_loop *loop) {
     free(loop);
 }
 
-static int make_room(aw_loop *loop, int fd) {
+/* Grows the table to hold `fd`. That moves it, so nobody may keep a pointer into it. */
+static int grow_table(aw_loop *loop, int fd) {
     int capacity = 2 * fd + 16;
     struct watch *watches = reallocarray(loop->watches, capacity, sizeof *watches);
     if (!watches)
@@ -51,7 +55,7 @@ static int make_room(aw_loop *loop, int fd) {
 int aw_watch(aw_loop *loop, int fd, unsigned events, aw_ready_fn *ready, void *arg) {
     if (fd < 0)
         return -EBADF;
-    if (fd >= loop->capacity && make_room(loop, fd))
+    if (fd >= loop->capacity && grow_table(loop, fd) < 0)
         return -ENOMEM;
     struct watch *watch = &loop->watches[fd];
     if (events != watch->events) { /* a new callback is no business of the kernel's */
@@ -60,7 +64,8 @@ int aw_watch(aw_loop *loop, int fd, unsigned events, aw_ready_fn *ready, void *a
         if (epoll_ctl(loop->epoll, watch->events ? EPOLL_CTL_MOD : EPOLL_CTL_ADD, fd, &event) < 0)
             return -errno;
     }
-    loop->watching += !watch->events;
+    if (!watch->events)
+        loop->watching++;
     *watch = (struct watch){events, ready, arg};
     return 0;
 }
@@ -87,9 +92,8 @@ bool aw_loop_pending(const aw_loop *loop) {
 }
 
 int aw_loop_turn(aw_loop *loop, bool may_sleep) {
-    int timeout = may_sleep ? -1 : 0;
     struct epoll_event events[EVENTS_PER_TURN];
-    int count = epoll_wait(loop->epoll, events, EVENTS_PER_TURN, timeout);
+    int count = epoll_wait(loop->epoll, events, EVENTS_PER_TURN, may_sleep ? -1 : 0);
     if (count < 0 && errno != EINTR)
         return -errno;
     for (int i = 0; i < count; i++)

@@ -1,4 +1,4 @@
-/* Every URL at once. The loop calls back for each socket that is worth trying. */
+/* Every URL at once. The loop calls back when a socket is worth trying, or its time is up. */
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -9,7 +9,7 @@
 
 /* What the blocking version kept in its local variables and its place in the code. */
 struct download {
-    enum { CONNECTING, SENDING, RECEIVING, DONE } state;
+    enum { CONNECTING, SENDING, RECEIVING } state;
     struct job *job;
     int fd;
     size_t sent;
@@ -46,16 +46,16 @@ static int try_to_finish(struct download *download) {
     return error || job_complete(job) ? error : -EAGAIN;
 }
 
+/* The socket and the timer race to get here, and the winner calls off the loser. */
 static void finish(struct download *download, int error) {
     aw_timer_stop(loop, &download->deadline);
     aw_unwatch(loop, download->fd);
     if (download->fd >= 0)
         close(download->fd);
-    download->state = DONE;
     job_done(download->job, error);
 }
 
-static void give_up(void *download) {
+static void time_out(void *download) {
     finish(download, -ETIMEDOUT);
 }
 
@@ -63,9 +63,14 @@ static void advance(void *arg, unsigned events) {
     (void)events;
     struct download *download = arg;
     int error = try_to_finish(download);
-    unsigned wanted = download->state == RECEIVING ? AW_READ : AW_WRITE;
-    if (error != -EAGAIN || (error = aw_watch(loop, download->fd, wanted, advance, download)))
-        finish(download, error);
+    if (error == -EAGAIN) {
+        /* A socket is writable nearly always, so we ask for that only while we need it. */
+        unsigned wanted = download->state == RECEIVING ? AW_READ : AW_WRITE;
+        error = aw_watch(loop, download->fd, wanted, advance, download);
+        if (!error)
+            return;
+    }
+    finish(download, error);
 }
 
 static void start(struct download *download, struct job *job) {
@@ -76,7 +81,8 @@ static void start(struct download *download, struct job *job) {
         error = download->fd < 0 ? -errno : 0;
     }
     if (!error)
-        error = aw_timer_start(loop, &download->deadline, job->options->timeout, give_up, download);
+        error =
+            aw_timer_start(loop, &download->deadline, job->options->timeout, time_out, download);
     if (error)
         finish(download, error);
     else
@@ -97,7 +103,7 @@ static int fetch_all(struct batch *batch, struct download *downloads) {
 int main(int argc, char **argv) {
     struct batch batch;
     batch_open(&batch, argc, argv, USES_SOCKETS | ALL_AT_ONCE);
-    struct download *downloads = calloc(batch.count + 1, sizeof *downloads);
+    struct download *downloads = calloc(batch.count, sizeof *downloads);
     int error = downloads ? fetch_all(&batch, downloads) : -ENOMEM;
     free(downloads);
     return batch_close(&batch, error);

@@ -1,4 +1,4 @@
-/* The event loop, on level-triggered epoll. */
+/* The event loop, on level-triggered epoll and a heap of timers. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +20,8 @@ struct watch {
 struct aw_loop {
     int epoll;
     struct watch *watches; /* indexed by descriptor */
-    int capacity, watching;
+    int capacity;          /* of that table */
+    int watching;          /* how many of its entries are in use */
     struct heap timers;
     unsigned long long timers_started;
     bool virtual_clock;
@@ -28,14 +29,16 @@ struct aw_loop {
 };
 
 int aw_loop_create(aw_loop **loop) {
-    *loop = calloc(1, sizeof **loop);
-    if (!*loop)
+    int epoll = epoll_create1(EPOLL_CLOEXEC);
+    if (epoll < 0)
+        return -errno;
+    *loop = malloc(sizeof **loop);
+    if (!*loop) {
+        close(epoll);
         return -ENOMEM;
-    (*loop)->epoll = epoll_create1(EPOLL_CLOEXEC);
-    int error = (*loop)->epoll < 0 ? -errno : 0;
-    if (error)
-        free(*loop);
-    return error;
+    }
+    **loop = (aw_loop){.epoll = epoll};
+    return 0;
 }
 
 void aw_loop_destroy(aw_loop *loop) {
@@ -45,7 +48,8 @@ void aw_loop_destroy(aw_loop *loop) {
     free(loop);
 }
 
-static int make_room(aw_loop *loop, int fd) {
+/* Grows the table to hold `fd`. That moves it, so nobody may keep a pointer into it. */
+static int grow_table(aw_loop *loop, int fd) {
     int capacity = 2 * fd + 16;
     struct watch *watches = reallocarray(loop->watches, capacity, sizeof *watches);
     if (!watches)
@@ -59,7 +63,7 @@ static int make_room(aw_loop *loop, int fd) {
 int aw_watch(aw_loop *loop, int fd, unsigned events, aw_ready_fn *ready, void *arg) {
     if (fd < 0)
         return -EBADF;
-    if (fd >= loop->capacity && make_room(loop, fd))
+    if (fd >= loop->capacity && grow_table(loop, fd) < 0)
         return -ENOMEM;
     struct watch *watch = &loop->watches[fd];
     if (events != watch->events) { /* a new callback is no business of the kernel's */
@@ -68,7 +72,8 @@ int aw_watch(aw_loop *loop, int fd, unsigned events, aw_ready_fn *ready, void *a
         if (epoll_ctl(loop->epoll, watch->events ? EPOLL_CTL_MOD : EPOLL_CTL_ADD, fd, &event) < 0)
             return -errno;
     }
-    loop->watching += !watch->events;
+    if (!watch->events)
+        loop->watching++;
     *watch = (struct watch){events, ready, arg};
     return 0;
 }
@@ -100,9 +105,13 @@ void aw_loop_use_virtual_clock(aw_loop *loop) {
 
 int aw_timer_start(aw_loop *loop, aw_timer *timer, double seconds, aw_callback *fire, void *arg) {
     aw_timer_stop(loop, timer);
-    *timer = (aw_timer){.fire = fire, .arg = arg, .order = loop->timers_started++};
+    if (seconds == INFINITY)
+        return 0;
+    timer->fire = fire;
+    timer->arg = arg;
     timer->when = aw_loop_now(loop) + (seconds > 0 ? seconds : 0);
-    return seconds == INFINITY ? 0 : heap_add(&loop->timers, timer);
+    timer->order = loop->timers_started++;
+    return heap_add(&loop->timers, timer);
 }
 
 void aw_timer_stop(aw_loop *loop, aw_timer *timer) {
@@ -125,17 +134,22 @@ bool aw_loop_pending(const aw_loop *loop) {
     return loop->watching > 0 || loop->timers.count > 0;
 }
 
+/* How long epoll_wait may sleep, in milliseconds, where -1 is for ever. */
+static int timeout_until(const aw_loop *loop, const aw_timer *next) {
+    if (!next)
+        return -1;
+    return loop->virtual_clock ? 0 : clock_milliseconds(next->when - clock_now());
+}
+
 int aw_loop_turn(aw_loop *loop, bool may_sleep) {
-    int timeout = may_sleep ? -1 : 0;
-    const aw_timer *next = may_sleep ? heap_first(&loop->timers) : NULL;
-    if (next)
-        timeout = loop->virtual_clock ? 0 : clock_milliseconds(next->when - clock_now());
+    const aw_timer *next = heap_first(&loop->timers);
+    int timeout = may_sleep ? timeout_until(loop, next) : 0;
     struct epoll_event events[EVENTS_PER_TURN];
     int count = epoll_wait(loop->epoll, events, EVENTS_PER_TURN, timeout);
     if (count < 0 && errno != EINTR)
         return -errno;
-    if (loop->virtual_clock && next && count == 0)
-        loop->virtual_now = next->when;
+    if (loop->virtual_clock && may_sleep && next && count == 0)
+        loop->virtual_now = next->when; /* in place of the sleep */
     for (int i = 0; i < count; i++)
         dispatch(loop, events[i]);
     fire_timers(loop);

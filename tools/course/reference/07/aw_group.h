@@ -11,7 +11,7 @@
 typedef struct aw_group {
     size_t running;  /* tasks that have not ended */
     aw_link waiters; /* woken whenever one does */
-    int error;
+    int error;       /* the first failure */
 } aw_group;
 
 /* `group` may hold anything beforehand. The task that opens it closes it, innermost first. */

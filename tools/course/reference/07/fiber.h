@@ -24,7 +24,7 @@ extern aw_fiber *aw_current;
 /* Returns a fiber that is ready to run, or NULL. The scheduler frees it when it has ended. */
 aw_fiber *aw_fiber_create(aw_fn *fn, void *arg);
 
-/* Moves the running fiber to `list`, and returns its waker's result. Nothing cancels this wait. */
+/* Moves the running fiber to `list`, and returns its waker's result. */
 int aw_suspend(aw_link *list);
 
 /* Moves a fiber from its list of waiters to the ready queue. */

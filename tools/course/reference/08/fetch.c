@@ -1,5 +1,4 @@
 /* A task for each URL, whose code reads as it did when every call blocked. */
-
 #include "await.h"
 #include "batch.h"
 
@@ -16,7 +15,6 @@ static int download(struct job *job, int fd) {
         if (!error)
             error = job_feed(job, receive_buffer(), received);
     }
-    aw_close(fd);
     return error;
 }
 
@@ -28,7 +26,11 @@ static int fetch_one(void *arg) {
 
     int fd;
     error = aw_connect(&job->origin->address.any, job->origin->address_length, &fd);
-    return error ? error : download(job, fd);
+    if (error)
+        return error;
+    error = download(job, fd);
+    aw_close(fd);
+    return error;
 }
 
 /* The task itself succeeds, since one URL's failure is no reason to stop the rest. */

@@ -9,6 +9,7 @@ static aw_loop *loop;
 static aw_link ready;
 static aw_context scheduler;
 
+/* Every fiber starts here. Nothing switches back to it after the last line. */
 static void fiber_main(void) {
     aw_fiber *self = aw_current;
     self->result = self->fn(self->arg);
@@ -52,14 +53,21 @@ static void run_round(void) {
     aw_list_remove(&end);
 }
 
-/* No task outlives its group, so the first is the last to end. If the loop cannot go on there is no
- * way to unwind the tasks' stacks, and so nothing to return to. */
+/* If the loop cannot go on there is no way to unwind the tasks' stacks, so no error to return. */
+static void turn_loop(void) {
+    bool idle = aw_list_empty(&ready);
+    if (idle && !aw_loop_pending(loop))
+        errx(EXIT_FAILURE, "deadlock: every task is waiting, and nothing can wake one");
+    if (aw_loop_turn(loop, idle) < 0)
+        err(EXIT_FAILURE, "the loop cannot wait");
+}
+
+/* No task outlives its group, so the first is the last to end. */
 static int run_to_end(aw_fiber *first) {
-    for (run_round(); !first->ended; run_round()) {
-        if (aw_list_empty(&ready) && !aw_loop_pending(loop))
-            errx(EXIT_FAILURE, "deadlock: every task is waiting, and nothing can wake one");
-        if (aw_loop_turn(loop, aw_list_empty(&ready)))
-            err(EXIT_FAILURE, "the loop cannot wait");
+    run_round();
+    while (!first->ended) {
+        turn_loop();
+        run_round();
     }
     int result = first->result;
     fiber_destroy(first);

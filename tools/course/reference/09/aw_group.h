@@ -9,9 +9,9 @@
 
 /* The caller owns a group, and keeps it in place from open to close. */
 typedef struct aw_group {
-    size_t running;  /* tasks that have not ended */
-    aw_link waiters; /* woken whenever one does */
-    int error;
+    size_t running;   /* tasks that have not ended */
+    aw_link waiters;  /* woken whenever one does */
+    int error;        /* the first failure */
     size_t started;   /* those of the running that have a handle */
     aw_link finished; /* handles of tasks that have ended, until they are collected */
 } aw_group;
@@ -35,7 +35,8 @@ typedef struct aw_task {
     int result; /* -EINPROGRESS until the task ends */
     /* Private. */
     struct aw_fiber *fiber; /* NULL once it has ended */
-    aw_link finished, waiters;
+    aw_link finished;       /* its place in the group's list of that name */
+    aw_link waiters;        /* those in aw_join */
 } aw_task;
 
 /* Like aw_spawn, and fills in `task`, which may hold anything beforehand. The result is for whoever

@@ -17,7 +17,6 @@ static int download(struct job *job, int fd) {
         if (!error)
             error = job_feed(job, receive_buffer(), received);
     }
-    aw_close(fd);
     return error;
 }
 
@@ -29,7 +28,11 @@ static int fetch_one(void *arg) {
 
     int fd;
     error = aw_connect(&job->origin->address.any, job->origin->address_length, &fd);
-    return error ? error : download(job, fd);
+    if (error)
+        return error;
+    error = download(job, fd);
+    aw_close(fd);
+    return error;
 }
 
 /* The task itself succeeds, since one URL's failure is no reason to stop the rest. */
@@ -39,7 +42,7 @@ static int fetch_in_time(void *job) {
 }
 
 static int report_in_order(void) {
-    aw_call *calls = calloc(batch.count + 1, sizeof *calls);
+    aw_call *calls = calloc(batch.count, sizeof *calls);
     if (!calls)
         return -ENOMEM;
     for (size_t i = 0; i < batch.count; i++)
@@ -52,7 +55,7 @@ static int report_in_order(void) {
 }
 
 static int report_as_completed(void) {
-    aw_task *tasks = calloc(batch.count + 1, sizeof *tasks);
+    aw_task *tasks = calloc(batch.count, sizeof *tasks);
     if (!tasks)
         return -ENOMEM;
     aw_group group;

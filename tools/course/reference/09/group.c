@@ -7,7 +7,7 @@ void aw_group_open(aw_group *group) {
     aw_list_init(&group->finished);
 }
 
-static aw_fiber *add(aw_group *group, aw_fn *fn, void *arg) {
+static aw_fiber *add_fiber(aw_group *group, aw_fn *fn, void *arg) {
     aw_fiber *fiber = aw_fiber_create(fn, arg);
     if (!fiber)
         return NULL;
@@ -16,35 +16,38 @@ static aw_fiber *add(aw_group *group, aw_fn *fn, void *arg) {
     return fiber;
 }
 
-/* Takes a result that nobody will collect, and returns it. */
-static int settle(aw_group *group, int result) {
+/* For a result that nobody will collect. The close reports the first failure among those. */
+static void keep_failure(aw_group *group, int result) {
     if (result < 0 && !group->error)
         group->error = result;
-    return result;
 }
 
 int aw_spawn(aw_group *group, aw_fn *fn, void *arg) {
-    return add(group, fn, arg) ? 0 : settle(group, -ENOMEM);
+    if (add_fiber(group, fn, arg))
+        return 0;
+    keep_failure(group, -ENOMEM);
+    return -ENOMEM;
 }
 
-/* Hands a result to whoever is joining the task, or else keeps it to be collected. Returns it. */
-static int deliver(aw_group *group, aw_task *task, int result) {
+/* Hands a result to whoever is joining the task, or else keeps it to be collected. */
+static void deliver(aw_group *group, aw_task *task, int result) {
     task->fiber = NULL;
     task->result = result;
     group->started--;
     if (aw_list_empty(&task->waiters))
         aw_list_append(&group->finished, &task->finished);
     aw_wake_all(&task->waiters, result);
-    return result;
 }
 
 int aw_start(aw_group *group, aw_task *task, aw_fn *fn, void *arg) {
-    *task = (aw_task){.arg = arg, .result = -EINPROGRESS, .fiber = add(group, fn, arg)};
+    *task = (aw_task){.arg = arg, .result = -EINPROGRESS, .fiber = add_fiber(group, fn, arg)};
     aw_list_init(&task->finished);
     aw_list_init(&task->waiters);
     group->started++;
-    if (!task->fiber)
-        return deliver(group, task, -ENOMEM);
+    if (!task->fiber) {
+        deliver(group, task, -ENOMEM);
+        return -ENOMEM;
+    }
     task->fiber->handle = task;
     return 0;
 }
@@ -55,7 +58,7 @@ void aw_group_finish(aw_fiber *fiber) {
     if (fiber->handle)
         deliver(group, fiber->handle, fiber->result);
     else
-        settle(group, fiber->result);
+        keep_failure(group, fiber->result);
     aw_wake_all(&group->waiters, 0);
 }
 
@@ -68,6 +71,7 @@ int aw_join(aw_task *task) {
     return task->result;
 }
 
+/* The first of the finished handles, or NULL. */
 static aw_task *collect(aw_group *group) {
     if (aw_list_empty(&group->finished))
         return NULL;
@@ -87,14 +91,14 @@ int aw_group_close(aw_group *group) {
     while (group->running > 0) /* whatever happens: the tasks may point into our caller's frame */
         aw_suspend(&group->waiters);
     for (aw_task *task; (task = collect(group));)
-        if (task->result != -ECANCELED)
-            settle(group, task->result);
+        keep_failure(group, task->result);
     return group->error;
 }
 
 static int store_result(void *arg) {
     aw_call *call = arg;
-    return call->result = call->fn(call->arg);
+    call->result = call->fn(call->arg);
+    return call->result;
 }
 
 static int store_result_and_succeed(void *call) {
@@ -106,7 +110,7 @@ static int gather(aw_call *calls, size_t n, aw_fn *run) {
     aw_group group;
     aw_group_open(&group);
     for (size_t i = 0; i < n; i++)
-        calls[i].result = aw_spawn(&group, run, &calls[i]); /* until the task has one */
+        calls[i].result = aw_spawn(&group, run, &calls[i]); /* it stays if the task never runs */
     return aw_group_close(&group);
 }
 

@@ -54,10 +54,11 @@ int aw_wait_for(double seconds, aw_fn *fn, void *arg);
 
 /* What can be cancelled: a stretch of one task's code, and every task that is started in it. */
 typedef struct aw_scope {
-    struct aw_scope *outer;
-    aw_link inner, sibling; /* the scopes directly inside it; its place among those of `outer` */
-    struct aw_fiber *owner;
-    bool cancelled;
+    struct aw_scope *outer; /* NULL for the root */
+    aw_link inner;          /* the scopes directly inside it */
+    aw_link sibling;        /* its place in the `inner` of `outer` */
+    struct aw_fiber *owner; /* whose code it covers */
+    bool cancelled;         /* and if so, every scope inside it is too */
 } aw_scope;
 
 /* Calls fn(arg), and cancels it when `fd` turns readable; it reads nothing. If that happened, a

@@ -19,7 +19,8 @@ typedef struct aw_fiber {
     void *data;              /* for its waker */
     int result;              /* from its waker, and in the end from `fn` */
 
-    aw_scope root, *scope; /* its outermost scope, and its innermost */
+    aw_scope outermost; /* the scope that aw_cancel cancels */
+    aw_scope *scope;    /* its innermost */
 } aw_fiber;
 
 extern aw_fiber *aw_current;
@@ -39,6 +40,8 @@ void aw_group_finish(aw_fiber *fiber);
 /* Makes `scope` the innermost of `owner`, inside `outer`, which may be another fiber's or NULL. */
 void aw_scope_enter(aw_scope *scope, aw_scope *outer, aw_fiber *owner);
 void aw_scope_leave(aw_scope *scope);
+
+/* Cancels a scope and all inside it, and wakes the fibers that are parked there. */
 void aw_scope_cancel(aw_scope *scope);
 
 #endif

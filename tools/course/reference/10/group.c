@@ -8,48 +8,52 @@ void aw_group_open(aw_group *group) {
     aw_scope_enter(&group->scope, aw_current->scope, aw_current);
 }
 
-static aw_fiber *add(aw_group *group, aw_fn *fn, void *arg) {
+static aw_fiber *add_fiber(aw_group *group, aw_fn *fn, void *arg) {
     aw_fiber *fiber = aw_fiber_create(fn, arg);
     if (!fiber)
         return NULL;
     fiber->group = group;
     group->running++;
-    aw_scope_enter(&fiber->root, &group->scope, fiber);
+    aw_scope_enter(&fiber->outermost, &group->scope, fiber);
     return fiber;
 }
 
-/* Takes a result that nobody will collect, and returns it. */
-static int settle(aw_group *group, int result) {
+/* For a result that nobody will collect. The close reports the first failure among those,
+ * which also cancels the rest. */
+static void keep_failure(aw_group *group, int result) {
     bool obeyed = result == -ECANCELED && group->scope.cancelled;
     if (result < 0 && !obeyed && !group->error) {
         group->error = result;
         aw_group_cancel(group);
     }
-    return result;
 }
 
 int aw_spawn(aw_group *group, aw_fn *fn, void *arg) {
-    return add(group, fn, arg) ? 0 : settle(group, -ENOMEM);
+    if (add_fiber(group, fn, arg))
+        return 0;
+    keep_failure(group, -ENOMEM);
+    return -ENOMEM;
 }
 
-/* Hands a result to whoever is joining the task, or else keeps it to be collected. Returns it. */
-static int deliver(aw_group *group, aw_task *task, int result) {
+/* Hands a result to whoever is joining the task, or else keeps it to be collected. */
+static void deliver(aw_group *group, aw_task *task, int result) {
     task->fiber = NULL;
     task->result = result;
     group->started--;
     if (aw_list_empty(&task->waiters))
         aw_list_append(&group->finished, &task->finished);
     aw_wake_all(&task->waiters, result);
-    return result;
 }
 
 int aw_start(aw_group *group, aw_task *task, aw_fn *fn, void *arg) {
-    *task = (aw_task){.arg = arg, .result = -EINPROGRESS, .fiber = add(group, fn, arg)};
+    *task = (aw_task){.arg = arg, .result = -EINPROGRESS, .fiber = add_fiber(group, fn, arg)};
     aw_list_init(&task->finished);
     aw_list_init(&task->waiters);
     group->started++;
-    if (!task->fiber)
-        return deliver(group, task, -ENOMEM);
+    if (!task->fiber) {
+        deliver(group, task, -ENOMEM);
+        return -ENOMEM;
+    }
     task->fiber->handle = task;
     return 0;
 }
@@ -57,11 +61,11 @@ int aw_start(aw_group *group, aw_task *task, aw_fn *fn, void *arg) {
 void aw_group_finish(aw_fiber *fiber) {
     aw_group *group = fiber->group;
     group->running--;
-    aw_scope_leave(&fiber->root);
+    aw_scope_leave(&fiber->outermost);
     if (fiber->handle)
         deliver(group, fiber->handle, fiber->result);
     else
-        settle(group, fiber->result);
+        keep_failure(group, fiber->result);
     aw_wake_all(&group->waiters, 0);
 }
 
@@ -74,6 +78,7 @@ int aw_join(aw_task *task) {
     return task->result;
 }
 
+/* The first of the finished handles, or NULL. */
 static aw_task *collect(aw_group *group) {
     if (aw_list_empty(&group->finished))
         return NULL;
@@ -83,7 +88,7 @@ static aw_task *collect(aw_group *group) {
 }
 
 aw_task *aw_as_completed(aw_group *group) {
-    group->reading = true;
+    group->iterating = true;
     int error = aw_checkpoint();
     while (!error && aw_list_empty(&group->finished) && group->started > 0)
         error = aw_park(&group->waiters, "the next task to end", NULL);
@@ -96,24 +101,25 @@ void aw_group_cancel(aw_group *group) {
 
 void aw_cancel(aw_task *task) {
     if (task->fiber)
-        aw_scope_cancel(&task->fiber->root);
+        aw_scope_cancel(&task->fiber->outermost);
 }
 
 int aw_group_close(aw_group *group) {
-    if (group->reading && (group->started > 0 || !aw_list_empty(&group->finished)))
-        aw_group_cancel(group); /* the reader of its results has left early */
+    if (group->iterating && (group->started > 0 || !aw_list_empty(&group->finished)))
+        aw_group_cancel(group); /* the loop over aw_as_completed was left early */
     while (group->running > 0)  /* whatever happens: the tasks may point into our caller's frame */
         aw_suspend(&group->waiters);
     for (aw_task *task; (task = collect(group));)
         if (task->result != -ECANCELED)
-            settle(group, task->result);
+            keep_failure(group, task->result);
     aw_scope_leave(&group->scope);
     return group->error ? group->error : aw_checkpoint();
 }
 
 static int store_result(void *arg) {
     aw_call *call = arg;
-    return call->result = call->fn(call->arg);
+    call->result = call->fn(call->arg);
+    return call->result;
 }
 
 static int store_result_and_succeed(void *call) {
@@ -125,7 +131,7 @@ static int gather(aw_call *calls, size_t n, aw_fn *run) {
     aw_group group;
     aw_group_open(&group);
     for (size_t i = 0; i < n; i++)
-        calls[i].result = aw_spawn(&group, run, &calls[i]); /* until the task has one */
+        calls[i].result = aw_spawn(&group, run, &calls[i]); /* it stays if the task never runs */
     return aw_group_close(&group);
 }
 

@@ -1,4 +1,4 @@
-/* A task for each URL, whose code reads as it did when every call blocked. */
+/* A task for each URL, and no more than -c of them at a time. */
 #include <stdlib.h>
 
 #include "await.h"
@@ -19,7 +19,6 @@ static int download(struct job *job, int fd) {
         if (!error)
             error = job_feed(job, receive_buffer(), received);
     }
-    aw_close(fd);
     return error;
 }
 
@@ -31,7 +30,11 @@ static int fetch_one(void *arg) {
 
     int fd;
     error = aw_connect(&job->origin->address.any, job->origin->address_length, &fd);
-    return error ? error : download(job, fd);
+    if (error)
+        return error;
+    error = download(job, fd);
+    aw_close(fd);
+    return error;
 }
 
 /* The task itself succeeds, since one URL's failure is no reason to stop the rest. */

@@ -1,3 +1,4 @@
+/* A count and a queue. Cancellation needs no code here, since aw_park deals with it. */
 #include "aw_semaphore.h"
 
 void aw_semaphore_init(aw_semaphore *semaphore, size_t permits) {

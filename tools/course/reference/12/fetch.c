@@ -1,4 +1,4 @@
-/* A task for each URL, whose code reads as it did when every call blocked. */
+/* A task for each URL, no more than -c of them at a time, on connections that they hand on. */
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -14,6 +14,7 @@ static struct batch batch;
 static aw_semaphore permits;
 static bool in_order;
 
+/* One request and its reply. Whatever happens, `fd` goes back to the pool. */
 static int download(struct job *job, int fd) {
     job_mark(job, MARK_CONNECTED);
     int error = aw_send(fd, job->request, job->request_size, NULL);

@@ -7,16 +7,20 @@
 
 #include "aw_socket.h"
 
-static struct idle {
+struct connection {
     const struct origin *origin;
     int fd;
-    double since;
-} * idle;
-static size_t idle_count, room; /* `room` is how many more may be opened */
+    double idle_since;
+};
 
-static struct idle take(size_t index) {
-    struct idle taken = idle[index];
-    memmove(&idle[index], &idle[index + 1], (--idle_count - index) * sizeof *idle);
+static struct connection *idle;
+static size_t idle_count;
+static size_t room; /* how many more may be opened */
+
+static struct connection take(size_t index) {
+    struct connection taken = idle[index];
+    idle_count--;
+    memmove(&idle[index], &idle[index + 1], (idle_count - index) * sizeof *idle);
     return taken;
 }
 
@@ -28,15 +32,15 @@ int pool_open(size_t capacity) {
 
 void pool_close(void) {
     while (idle_count > 0)
-        pool_discard(idle[--idle_count].fd);
+        pool_discard(take(idle_count - 1).fd);
     free(idle);
 }
 
 /* Anything to read is a close, or a last word such as a 408 that would pass for our reply. A
  * connection that was in use a moment ago is not worth a system call to check. */
-static bool is_quiet(struct idle connection) {
+static bool is_quiet(struct connection connection) {
     char byte;
-    return aw_now() - connection.since < 0.01 ||
+    return aw_now() - connection.idle_since < 0.01 ||
            (recv(connection.fd, &byte, 1, MSG_PEEK) < 0 && errno == EAGAIN);
 }
 
@@ -44,7 +48,7 @@ int pool_reuse(const struct origin *origin) {
     for (size_t i = idle_count; i-- > 0;) {
         if (idle[i].origin != origin)
             continue;
-        struct idle connection = take(i);
+        struct connection connection = take(i);
         if (is_quiet(connection))
             return connection.fd;
         pool_discard(connection.fd);
@@ -63,7 +67,7 @@ int pool_connect(const struct origin *origin, int *fd) {
 }
 
 void pool_keep(const struct origin *origin, int fd) {
-    idle[idle_count++] = (struct idle){origin, fd, aw_now()};
+    idle[idle_count++] = (struct connection){origin, fd, aw_now()};
 }
 
 void pool_discard(int fd) {
