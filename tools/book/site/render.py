@@ -127,8 +127,8 @@ def player(name: str, origin: Path) -> str:
         for key, table in tables.items():
             step[key] = [table.setdefault(json.dumps(item), len(table)) for item in step[key]]
     transcript = replays.FOLDER / f"{name}.md"
-    data = {"title": replay.title, "file": replay.source.name,
-            "source": highlight.lines(replay.code(), "c"), "steps": steps,
+    sources = [{"name": replay.source.name, "lines": highlight.lines(replay.code(), "c")}]
+    data = {"title": replay.title, "sources": sources, "steps": steps,
             **{key: list(map(json.loads, table)) for key, table in tables.items()}}
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     about = "" if origin == transcript else (

@@ -3,6 +3,7 @@
 #ifndef INTERNAL_H
 #define INTERNAL_H
 
+#include <setjmp.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -64,6 +65,8 @@ struct task {
     long number;                  /* from 1; the main stack has 0 */
     void (*entry)(void);
     void *paused_frame;      /* of its last switch; NULL until it has made one */
+    void *paused_stack_pointer; /* this and the registers are for gdb */
+    jmp_buf registers;
     bool started, freed;     /* `freed` while it still stands on a stack that it gave back */
     char waiting_for[32];    /* aw_park's `what`; empty outside aw_park */
     bool has_fake_stack;
@@ -136,6 +139,10 @@ extern struct activity {
 
 void monitor_event(void);
 _Noreturn void monitor_fail_hang(const struct backtrace *backtrace);
+
+/* ---- debugger.c ---- */
+
+void monitor_wait_for_debugger(const char *moment);
 
 /* ---- trace.c ---- */
 

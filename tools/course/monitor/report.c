@@ -110,6 +110,7 @@ void monitor_print_hint(void) {
 
 /* gdb has a breakpoint here. */
 void monitor_end(void) {
+    monitor_wait_for_debugger("fault");
     _exit(MONITOR_STATUS);
 }
 

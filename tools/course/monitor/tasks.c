@@ -98,7 +98,7 @@ void __wrap_aw_stack_free(void *stack) {
 
 /* ---- Switching ---- */
 
-static void depart(void *frame) {
+static void depart(void *frame, void *stack_pointer) {
     if (monitor_switching) /* aw_context_switch has called swapcontext */
         return;
     if (monitor_overflowed(frame)) {
@@ -106,6 +106,8 @@ static void depart(void *frame) {
         monitor_fail_overflow(&backtrace);
     }
     monitor_running->paused_frame = frame;
+    monitor_running->paused_stack_pointer = stack_pointer;
+    _setjmp(monitor_running->registers); /* still the reader's, as the monitor is not optimized */
     monitor_trace("pause", monitor_running, "%s", monitor_running->waiting_for);
     monitor_switching = true;
 }
@@ -139,7 +141,7 @@ void __real_aw_context_switch(void *from, void *to);
 void __wrap_aw_context_switch(void *from, void *to) {
     __asan_load1(from); /* a switch in assembly is not instrumented */
     __asan_load1(to);
-    depart(__builtin_frame_address(0));
+    depart(__builtin_frame_address(0), __builtin_dwarf_cfa());
     __real_aw_context_switch(from, to);
     resume();
 }
@@ -149,7 +151,7 @@ int monitored_swapcontext(ucontext_t *from, const ucontext_t *to) {
     static int (*real)(ucontext_t *, const ucontext_t *);
     if (!real)
         real = dlsym(dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD), "swapcontext");
-    depart(__builtin_frame_address(0));
+    depart(__builtin_frame_address(0), __builtin_dwarf_cfa());
     int result = real(from, to);
     resume();
     return result;

@@ -1,5 +1,6 @@
 // Plays the replays. Each <figure class="replay"> holds its recording as JSON. Recorded text goes
-// into the page only as text nodes, never as HTML.
+// into the page only as text nodes, never as HTML. Two programs write the format below: render.py
+// for the book, and tools/course/runner/timeline.py for `make trace`, whose page has no theme.
 "use strict";
 
 /**
@@ -18,6 +19,7 @@
  * @typedef {object} Step
  * @property {number} time In milliseconds.
  * @property {string} text What just happened, with code in backquotes.
+ * @property {number} [source] An index into the replay's sources; 0 if absent.
  * @property {number} line
  * @property {string} function The one that the line is in.
  * @property {string[]} stack The one that is running, outermost first.
@@ -27,12 +29,16 @@
  * @property {"running" | "asleep" | "spinning"} thread
  * @property {number[]} lanes Indexes into the replay's.
  * @property {number[]} panels Likewise.
- * @property {string} output All that has been printed.
+ * @property {string} [output] All that has been printed, if that was recorded.
+ *
+ * @typedef {object} Source
+ * @property {string} name
+ * @property {[string, string][][]} lines Each is a list of pieces: a class and its text.
  *
  * @typedef {object} Replay
  * @property {string} title
- * @property {string} file
- * @property {[string, string][][]} source Lines of pieces, each a class and its text.
+ * @property {"time" | "steps"} [axis] What the lanes' bars measure; time if absent.
+ * @property {Source[]} sources
  * @property {Lane[]} lanes
  * @property {Panel[]} panels
  * @property {Step[]} steps
@@ -41,6 +47,8 @@
 {
     const PAUSE_PER_STEP = 700; // Milliseconds, while playing.
     const PAUSE_PER_CHARACTER = 35;
+    const MAX_MEASURED = 100; // Steps, for the heights of the parts. A trace has thousands.
+    const COLOURS = 5; // That player.css has for lanes.
     const THREAD = {
         running: {state: "running", tone: "run"},
         spinning: {state: "spinning", tone: "cancel"},
@@ -80,7 +88,7 @@
     /** @param {Panel} panel */
     const panelOf = ({title, items}) => {
         const chips = items.map(({text, lane, removed}) =>
-            make(removed ? "s" : "span", lane === undefined ? {} : {"data-lane": `${lane}`}, text));
+            make(removed ? "s" : "span", lane === undefined ? {} : {"data-lane": `${lane % COLOURS}`}, text));
         const content = chips.length ? part("chips", ...chips) : none("empty");
         return part("panel", part("label", title), content);
     };
@@ -110,11 +118,10 @@
                                          "aria-atomic": "true"});
             this.call = part("call");
             this.stack = part("stack");
-            this.lines = replay.source.map((line, index) =>
+            this.sources = replay.sources.map(({lines}) => lines.map((line, index) =>
                 make("div", {"data-line": `${index + 1}`},
-                     ...line.map(([kind, text]) => make("span", {class: kind}, text))));
-            this.code = make("div", {class: "replay-code highlight", tabindex: "0", role: "group"},
-                             ...this.lines);
+                     ...line.map(([kind, text]) => make("span", {class: kind}, text)))));
+            this.code = make("div", {class: "replay-code highlight", tabindex: "0", role: "group"});
             this.lanes = make("div", {class: "replay-lanes", role: "list"});
             this.panels = part("panels");
             this.output = part("output");
@@ -130,9 +137,7 @@
                 part("top", part("controls", this.back, this.play, this.next, this.slider,
                                  this.counter), this.sentence),
                 this.call, this.stack, this.code, this.panels, this.lanes,
-                make("div", {class: "replay-axis", "aria-hidden": "true"}, make("span", {}, "0"),
-                     "the bars are time, to scale", make("span", {}, this.format(this.duration))),
-                this.output);
+                this.axis(), this.output);
             this.root.addEventListener("keydown", event => this.onKey(event));
             figure.prepend(this.root);
             this.show(0);
@@ -155,6 +160,14 @@
                                            "aria-label": label, title: label});
             button.addEventListener("click", action);
             return button;
+        }
+
+        axis() {
+            const [start, text, end] = this.replay.axis === "steps"
+                ? ["1", "the bars are steps", `${this.last + 1}`]
+                : ["0", "the bars are time, to scale", this.format(this.duration)];
+            return make("div", {class: "replay-axis", "aria-hidden": "true"},
+                        make("span", {}, start), text, make("span", {}, end));
         }
 
         /** @param {KeyboardEvent} event */
@@ -215,13 +228,14 @@
             const heights = parts().map(() => 0);
             for (const element of parts()) element.style.minHeight = "";
             this.sentence.setAttribute("aria-live", "off");
-            this.replay.steps.forEach((_, index) => {
+            const stride = Math.ceil(this.replay.steps.length / MAX_MEASURED);
+            for (let index = this.last; index >= 0; index -= stride) {
                 this.show(index);
                 parts().forEach((element, number) => {
                     const {height} = element.getBoundingClientRect();
                     heights[number] = Math.max(heights[number], height);
                 });
-            });
+            }
             parts().forEach((element, number) => {
                 element.style.minHeight = `${heights[number]}px`;
             });
@@ -251,6 +265,7 @@
             this.showLine(step);
             this.showLanes(step);
             this.panels.replaceChildren(...step.panels.map(n => panelOf(this.replay.panels[n])));
+            if (step.output === undefined) this.output.remove();
             this.output.replaceChildren(part("label", "Output"), step.output
                 ? make("samp", {}, step.output.trimEnd()) : none("nothing yet"));
         }
@@ -267,13 +282,16 @@
 
         /** @param {Step} step */
         showLine(step) {
-            const line = this.lines[step.line - 1];
+            const {name} = this.replay.sources[step.source || 0];
+            const lines = this.sources[step.source || 0];
+            const line = lines[Math.min(step.line, lines.length) - 1];
+            if (this.code.firstChild !== lines[0]) this.code.replaceChildren(...lines);
             this.stack.replaceChildren(part("label", "Stack"), step.stack.length
                 ? make("samp", {}, ...stackOf(step.stack, step.function))
                 : none("inside the library"));
-            this.lines.forEach(other => other.classList.toggle("replay-here", other === line));
-            this.code.setAttribute(
-                "aria-label", `${this.replay.file}, line ${step.line}: ${line.textContent}`);
+            if (this.sources.length > 1) this.stack.append(part("detail", `${name}:${step.line}`));
+            lines.forEach(other => other.classList.toggle("replay-here", other === line));
+            this.code.setAttribute("aria-label", `${name}, line ${step.line}: ${line.textContent}`);
             this.code.scrollTop = line.offsetTop - (this.code.clientHeight - line.offsetHeight) / 2;
         }
 
@@ -281,7 +299,7 @@
         showLanes(step) {
             const contents = step.lanes.map((number, row) => {
                 const lane = this.replay.lanes[number];
-                const name = make("b", {"data-lane": `${row}`}, lane.name);
+                const name = make("b", {"data-lane": `${row % COLOURS}`}, lane.name);
                 name.style.marginLeft = `${lane.depth}em`;
                 return [
                     part("lane-head", name, make("span", {"data-tone": lane.tone}, lane.state),
@@ -316,12 +334,14 @@
         bar(toneAt) {
             const bar = make("div", {class: "replay-bar", "aria-hidden": "true"});
             const steps = this.replay.steps;
+            /** @type {(index: number) => number} */
+            const percent = index => 100 * (this.replay.axis === "steps"
+                ? index / this.last : steps[index].time / this.duration);
             for (let start = 0, end = 1; end <= this.index; end++) {
                 if (end < this.index && toneAt(steps[end]) === toneAt(steps[start])) continue;
                 const piece = make("i", {"data-tone": toneAt(steps[start])});
-                piece.style.left = `${(100 * steps[start].time) / this.duration}%`;
-                piece.style.width =
-                    `${(100 * (steps[end].time - steps[start].time)) / this.duration}%`;
+                piece.style.left = `${percent(start)}%`;
+                piece.style.width = `${percent(end) - percent(start)}%`;
                 bar.append(piece);
                 start = end;
             }
