@@ -12,22 +12,24 @@ static const double RETRY_SECONDS = 0.1, LINGER_SECONDS = 5, LINGER_POLL_SECONDS
 
 enum { INITIAL_WINDOW = 10 * 1200 }; /* bytes that TCP sends before it needs an acknowledgement */
 
+typedef struct connection connection;
+
 typedef struct {
     aw_connection_fn *fn;
     void *arg;
     aw_group group;
     size_t connections;
-    aw_link closed;   /* connections, still to be freed */
-    aw_link acceptor; /* woken when a connection closes */
+    connection *closed; /* a list of those still to be freed */
+    aw_link acceptor;   /* woken when a connection closes */
 } server;
 
-typedef struct {
+struct connection {
     server *owner;
     aw_descriptor *state;
     unsigned generation; /* the state's, until it is closed */
     aw_task task;
-    aw_link link;
-} connection;
+    connection *next_closed;
+};
 
 /* Returns how many bytes there were, or -1 if no more can come. */
 static ssize_t discard_input(int fd) {
@@ -88,7 +90,8 @@ static void close_connection(connection *client) {
         aw_close(client->state->fd);
     server *owner = client->owner;
     owner->connections--;
-    aw_list_append(&owner->closed, &client->link);
+    client->next_closed = owner->closed;
+    owner->closed = client;
     aw_wake_all(&owner->acceptor, 0);
 }
 
@@ -104,15 +107,12 @@ static int handle_connection(void *arg) {
 }
 
 /* Their tasks have ended, so no join has to wait. */
-static int free_closed(void *arg) {
-    server *self = arg;
-    while (!aw_list_empty(&self->closed)) {
-        connection *client = aw_container(self->closed.next, connection, link);
-        aw_list_remove(&client->link);
+static void free_closed(server *self) {
+    for (connection *client; (client = self->closed);) {
+        self->closed = client->next_closed;
         aw_join(&client->task);
         free(client);
     }
-    return 0;
 }
 
 /* Its first turn shows whether the task could have a stack. If not, it never runs. */
@@ -121,7 +121,8 @@ static int see_first_turn(void *arg) {
     aw_yield();
     if (client->task.result == -ENOMEM)
         close_connection(client);
-    return free_closed(client->owner);
+    free_closed(client->owner);
+    return 0;
 }
 
 static int accept_one(server *self, aw_descriptor *listener) {
@@ -165,7 +166,6 @@ int aw_serve(int listener, size_t limit, aw_connection_fn *fn, void *arg) {
     aw_descriptor_check(state); /* so that the generation is this listener's */
     unsigned generation = state->generation;
     server self = {.fn = fn, .arg = arg};
-    aw_list_init(&self.closed);
     aw_list_init(&self.acceptor);
     aw_group_open(&self.group);
     while (!error && !(error = aw_checkpoint())) {
