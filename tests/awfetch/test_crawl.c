@@ -60,7 +60,7 @@ Test(crawl, links_are_resolved_against_the_end_of_a_redirect_and_only_in_html) {
 Test(crawl, a_circle_of_redirects_is_a_broken_link) {
     const char *site = SITE(AT("/", HTML "<a href=a><a href=b><a href=c>"), AT("/a", MOVED("/b")),
                             AT("/b", MOVED("/a")), AT("/c", MOVED("/c")));
-    cr_assert_eq(count_occurrences(RUN(1, NULL, "--crawl", site)->out, "in a circle"), 3);
+    cr_assert_eq(count_occurrences(RUN(1, NULL, "--crawl", site)->out, "more than 10"), 3);
 }
 
 /* Each link is a page, a broken one, or a redirect to any other, and is ok only if its chain is. */
@@ -86,11 +86,11 @@ Test(crawl, a_redirect_is_as_good_as_its_target_whichever_reply_comes_first) {
         records_of(out, LINKS + 1);
         for (size_t i = 0; i < LINKS; i++) {
             size_t end = i;
-            for (int hop = 0; hop < LINKS && next[end] < LINKS; hop++)
+            for (int hop = 0; hop < 10 && next[end] < LINKS; hop++)
                 end = next[end];
             json_t *record = record_for(out, scripts[i].path);
             bool circle = next[end] < LINKS, gone = !circle && next[end] % 2;
-            cr_assert_str_eq(text_of(record, "error"), circle ? "redirects in a circle"
+            cr_assert_str_eq(text_of(record, "error"), circle ? "more than 10 redirects"
                                                        : gone ? "HTTP status 410"
                                                               : "null");
             cr_assert_eq(is_ok(record), !circle && !gone);

@@ -100,12 +100,10 @@ Test(crawl_scope, http_links_of_an_https_site_are_followed_without_its_headers) 
 Test(crawl_scope, trust_passes_from_http_to_https_on_the_same_host_alone) {
     struct site *sites = NULL, *start = site_add(&sites, "http://h/", NULL);
     site_trust(start, "http://user:madeup@h/");
-    site_add_start(start, "http://h/");
-    struct site *twin = site_of_link(&sites, start, "https://h/a");
-    char *url = site_with_login(twin, "https://h/a");
-    cr_assert(twin->trusted);
+    site_add_start(start, "http://h/", "http://h/");
+    char *url = site_with_credentials(site_of_link(&sites, start, "https://h/a"), "https://h/a");
     cr_assert_str_eq(url, "https://user:madeup@h/a");
-    cr_assert_not(site_add(&sites, "https://www.h/", start)->trusted);
+    cr_assert_null(site_add(&sites, "https://www.h/", start)->credentials);
     cr_assert_null(site_of_link(&sites, start, "https://h:8443/"));
     free(url);
     sites_free(&sites);

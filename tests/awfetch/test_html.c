@@ -24,20 +24,26 @@ static void add_gumbos_hrefs(const GumboNode *root, struct bytes *hrefs) {
     }
 }
 
+static void add_href(void *hrefs, const char *name, char *const values[HTML_ATTRIBUTE_COUNT]) {
+    if (strcmp(name, "q") != 0 || !values[HTML_HREF])
+        return;
+    bytes_add_text(hrefs, "[");
+    attribute_decode(values[HTML_HREF], hrefs);
+    bytes_add_text(hrefs, "]");
+}
+
+static void ignore_style(void *arg, const char *text, size_t size, bool last) {
+    (void)arg, (void)text, (void)size, (void)last;
+}
+
 static void add_our_hrefs(const struct bytes *page, struct rng *rng, struct bytes *hrefs) {
-    struct html html = {0};
-    const char *end = page->data + page->size;
-    for (const char *at = page->data; at < end;) {
-        const char *stop = at + 1 + rng_below(rng, end - at < 12 ? end - at : 12);
-        while (html_next(&html, &at, stop)) {
-            if (strcmp(html.tag.text, "q") != 0 || !html_value(&html, HTML_HREF))
-                continue;
-            bytes_add_text(hrefs, "[");
-            attribute_decode(html_value(&html, HTML_HREF), hrefs);
-            bytes_add_text(hrefs, "]");
-        }
+    struct html html = {add_href, ignore_style, .arg = hrefs};
+    for (size_t at = 0, size = 1; size > 0; at += size) {
+        size_t left = page->size - at;
+        size = left ? 1 + rng_below(rng, left < 12 ? left : 12) : 0;
+        html_feed(&html, page->data + at, size);
     }
-    free(html.values.data);
+    free(html.unread.data);
 }
 
 /* Pages of random pieces, with numbered links among them. */

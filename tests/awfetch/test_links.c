@@ -12,10 +12,10 @@ static void note(void *found, const char *url, enum link_kind kind) {
     bytes_printf(found, "%s%s ", marks[kind], url + (strncmp(url, "http://h/", 9) ? 0 : 8));
 }
 
-static struct links *open_page(const char *content_type, size_t max_held, struct bytes *found) {
+static struct links *open_page(const char *content_type, size_t max_pending, struct bytes *found) {
     bytes_add(found, "", 0);
     return links_open(
-        &(struct links_options){"http://h/d/p", content_type, "awfetch", max_held, note, found});
+        &(struct links_options){"http://h/d/p", content_type, "awfetch", max_pending, note, .arg = found});
 }
 
 /* The links with a space after each, less the page's own origin. The page comes in small pieces. */

@@ -2,8 +2,8 @@
 
 AWFETCH := $(BUILD)/awfetch
 AWFETCH_PARTS := $(BUILD)/obj/tools/awfetch/parts.a
-AWFETCH_INCLUDES := $(addprefix -Itools/awfetch/,. parts crawl) $(call package_flags,gumbo)
-AWFETCH_LIBS := $(call package_libs,gumbo)
+AWFETCH_INCLUDES := $(addprefix -Itools/awfetch/,. parts crawl) $(call package_flags,gumbo expat)
+AWFETCH_LIBS := $(call package_libs,gumbo expat)
 
 $(BUILD)/obj/tools/awfetch/%.o: INCLUDES = $(COMMON_INCLUDES) $(LIB_INCLUDES) $(AWFETCH_INCLUDES)
 $(AWFETCH_PARTS): $(call objects,$(wildcard tools/awfetch/*/*.c))

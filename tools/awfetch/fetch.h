@@ -1,26 +1,52 @@
 /* The third station: a task for each started job, which takes it through its redirects and retries,
- * saves its body, and hands on its result. */
+ * and saves its body. */
 #ifndef FETCH_H
 #define FETCH_H
 
 #include "source.h"
+#include "temp_file.h"
 
-/* Set the first six fields and zero the rest. */
+/* Set the first three fields and zero the rest. */
 struct fetcher {
-    const struct settings *settings;
-    aw_http *client;
     struct source *source;
-    struct scheduler *scheduler;
-    struct writer *writer;
+    aw_http *client;
     int folder; /* of --output, or -1 */
 
     uint64_t received; /* bytes of bodies so far, whole or not; may be read */
     /* Private. */
     aw_retry retry;
     size_t unsaved_in_a_row;
+    struct bytes buffer;     /* small pieces of a body, gathered into one write */
+    struct fetch *buffering; /* whose they are */
 };
 
 /* Fetches the scheduler's jobs until there are no more. */
 int fetch_all(struct fetcher *fetcher);
+
+/* One job, on its task's stack. A source may change the first part before fetch_run. */
+struct fetch {
+    aw_request request;
+    bool save;
+    /* If set, it is told that a 2xx body begins or begins again (`data` is NULL), and is given each
+     * piece. It may not wait. It returns 0, or AW_SKIP_BODY to succeed without the rest. */
+    int (*read)(struct fetch *fetch, const void *data, size_t size);
+    void *read_arg;
+
+    struct job *job;
+    aw_response response;
+    /* Private. */
+    struct temp_file temp;
+    char *target; /* of this attempt's last redirect, resolved; or NULL */
+    char *file, *offered_name;
+    double started;
+    unsigned attempts; /* that reached the network */
+    int save_error;
+};
+
+/* Makes the request. Returns whether the job has come to a result; a cancelled one has none. */
+bool fetch_run(struct fetch *fetch);
+
+/* Gives the body its name, unless the response has an error. The fetch owns the strings. */
+struct result fetch_finish(struct fetch *fetch);
 
 #endif

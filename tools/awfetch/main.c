@@ -13,14 +13,11 @@
 #include <unistd.h>
 
 #include "clock.h"
-#include "crawl.h"
 #include "descriptors.h"
 #include "fatal.h"
 #include "interrupt.h"
-#include "list_source.h"
 #include "options.h"
 #include "progress.h"
-#include "temp_file.h"
 #include "trace.h"
 
 enum { IDLE_CONNECTIONS = 256, MAX_LARGE_BUFFERS = 128 };
@@ -32,33 +29,35 @@ struct program {
     struct resume resume;
     FILE *trace;
     struct tally tally;
-    struct fetcher fetcher; /* which points to the other stations */
+    struct stations stations;
+    struct fetcher fetcher;
     bool new_folder;
 };
 
 static int run_source(void *arg) {
-    struct fetcher *fetcher = arg;
-    int error = fetcher->source->run(fetcher->source);
-    scheduler_end_input(fetcher->scheduler);
+    struct source *source = arg;
+    int error = source->run(source);
+    scheduler_end_input(source->stations.scheduler);
     return error;
 }
 
 /* A task that fails cancels the group, and so does Ctrl-C. The writer still empties its queue. */
 static int run_pipeline(struct fetcher *fetcher, struct tally *tally) {
+    const struct stations *stations = &fetcher->source->stations;
     struct progress progress = {fetcher, tally};
     aw_group outer, inner;
     aw_group_open(&outer);
-    aw_spawn(&outer, writer_run, fetcher->writer);
+    aw_spawn(&outer, writer_run, stations->writer);
 
     aw_group_open(&inner);
-    aw_spawn(&inner, run_source, fetcher);
-    if (!fetcher->settings->quiet)
+    aw_spawn(&inner, run_source, fetcher->source);
+    if (!stations->settings->quiet)
         aw_spawn(&inner, progress_run, &progress);
     int error = fetch_all(fetcher);
     aw_group_cancel(&inner);
     int source_error = aw_group_close(&inner);
 
-    writer_end_input(fetcher->writer);
+    writer_end_input(stations->writer);
     int writer_error = aw_group_close(&outer);
     return writer_error ? writer_error : source_error ? source_error : error;
 }
@@ -71,7 +70,7 @@ static int open_trace(struct program *program) {
     return error ? fatal(EXIT_USAGE, "cannot write %s: %s", path, strerror(-error)) : 0;
 }
 
-/* All that can be refused is refused before the first request. */
+/* Every usage error is found before the first request. */
 static int open_files(struct program *program) {
     const struct settings *settings = &program->settings;
     struct list *list = &program->list;
@@ -116,15 +115,10 @@ static int open_stations(struct program *program) {
         return fatal(EXIT_USAGE, "the limit on open files is too low; see ulimit -n");
 
     struct fetcher *fetcher = &program->fetcher;
-    fetcher->settings = settings;
-    fetcher->scheduler = scheduler_open(&limits);
-    fetcher->writer = writer_open(settings, program->resume.fd, program->trace, &program->tally);
-    struct source_links links = {settings, &program->list, fetcher->scheduler, fetcher->writer};
-    int error = 0;
-    if (settings->crawl)
-        error = crawl_open(&links, &fetcher->source);
-    else
-        fetcher->source = list_source_open(&links, &program->resume);
+    program->stations = (struct stations){
+        settings, &program->list, &program->resume, scheduler_open(&limits),
+        writer_open(settings, program->resume.fd, program->trace, &program->tally)};
+    fetcher->source = (settings->crawl ? crawl_open : list_source_open)(&program->stations);
     aw_http_options options = {.timeout = settings->timeout,
                                .connections = budget.connections,
                                .cacert = settings->cacert,
@@ -133,7 +127,7 @@ static int open_stations(struct program *program) {
                                .user_agent = AGENT "/" AWAIT_VERSION};
     if (budget.requests > MAX_LARGE_BUFFERS)
         options.configure = use_small_buffer;
-    return error ? error : aw_http_open(&options, &fetcher->client);
+    return aw_http_open(&options, &fetcher->client);
 }
 
 static int awfetch(void *arg) {
@@ -146,20 +140,18 @@ static int awfetch(void *arg) {
         error = run_pipeline(fetcher, &program->tally);
 
     const struct summary *summary = &program->tally.summary;
-    bool refused = fatal_status() == EXIT_USAGE && summary->ok + summary->failed == 0;
+    bool bad_usage = fatal_status() == EXIT_USAGE && summary->ok + summary->failed == 0;
     tally_hide(&program->tally);
-    if (!refused)
+    if (!bad_usage)
         tally_summarize(&program->tally);
-    if (!refused && fetcher->source && fetcher->source->summarize)
-        fetcher->source->summarize(fetcher->source);
 
     if (fetcher->source)
-        fetcher->source->close(fetcher->source);
+        fetcher->source->close(fetcher->source, !bad_usage);
     aw_http_close(fetcher->client);
-    scheduler_close(fetcher->scheduler);
-    writer_close(fetcher->writer);
-    resume_close(&program->resume, refused);
-    if (refused && program->new_folder)
+    scheduler_close(program->stations.scheduler);
+    writer_close(program->stations.writer);
+    resume_close(&program->resume, bad_usage);
+    if (bad_usage && program->new_folder)
         rmdir(program->settings.output);
     if (program->trace && trace_close(program->trace) < 0)
         fatal(EXIT_SOME_FAILED, "cannot write %s", program->settings.trace);

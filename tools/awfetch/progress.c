@@ -46,8 +46,8 @@ static void add_rates(struct bytes *line, const struct tally *tally, double spee
 /* Returns whether what it names is slowing the run down. */
 static bool add_cause(struct bytes *line, const struct fetcher *fetcher) {
     bytes_add_text(line, "; ");
-    if (!writer_is_blocked(fetcher->writer))
-        return scheduler_describe(fetcher->scheduler, line);
+    if (!writer_is_blocked(fetcher->source->stations.writer))
+        return scheduler_describe(fetcher->source->stations.scheduler, line);
     bytes_add_text(line, "waiting for the results to be read");
     return true;
 }

@@ -317,12 +317,12 @@ int resume_open(struct resume *resume, struct list *list, int folder) {
     return resume->fd < 0 ? cannot("open", name, errno) : 0;
 }
 
-int resume_close(struct resume *resume, bool refused) {
+int resume_close(struct resume *resume, bool bad_usage) {
     free(resume->marks);
     if (resume->fd < 0)
         return 0;
     const char *name = resume->settings->results;
-    if (refused && resume->regular && !resume->settings->resume &&
+    if (bad_usage && resume->regular && !resume->settings->resume &&
         lseek(resume->fd, 0, SEEK_END) == 0)
         unlink(name);
     if (close(resume->fd) < 0)

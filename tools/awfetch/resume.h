@@ -22,8 +22,8 @@ struct resume {
  * here, it reports a failure with `fatal`. */
 int resume_open(struct resume *resume, struct list *list, int folder);
 
-/* After a command that was `refused`, removes a new file that is still empty. */
-int resume_close(struct resume *resume, bool refused);
+/* After a usage error, removes a new file that is still empty. */
+int resume_close(struct resume *resume, bool bad_usage);
 
 /* Writes FILE.resume, by which a later run knows the list and the folder. */
 int resume_remember(const struct resume *resume, const struct fingerprint *list);

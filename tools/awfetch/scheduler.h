@@ -12,9 +12,6 @@ struct job {
     /* The source may set these until it next waits. All start as 0. */
     size_t index;
     void *context;
-    bool no_headers;        /* do not send those of -H */
-    bool auxiliary;         /* not the user's URL: never saved, traced or held to --max-size */
-    bool name_by_final_url; /* name the saved file for where redirects led */
     /* Private. */
     bool has_slot, unproven, from_back;
     struct host *host;

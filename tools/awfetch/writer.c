@@ -66,13 +66,14 @@ void writer_close(struct writer *writer) {
 
 int writer_put(struct writer *writer, const struct result *result) {
     struct result hidden = *result;
-    char *url = url_hide_password(result->record.url);
-    char *final_url = result->final_url ? url_hide_password(result->final_url) : NULL;
-    hidden.record.url = url ? url : result->record.url;
-    hidden.final_url = final_url ? final_url : result->final_url;
+    const char **urls[] = {&hidden.record.url, &hidden.final_url, &hidden.referrer};
+    char *copies[3];
+    for (int i = 0; i < 3; i++)
+        if ((copies[i] = *urls[i] ? url_hide_password(*urls[i]) : NULL))
+            *urls[i] = copies[i];
     struct result *copy = result_copy(&hidden);
-    free(url);
-    free(final_url);
+    for (int i = 0; i < 3; i++)
+        free(copies[i]);
 
     aw_scope shield;
     aw_shield_begin(&shield);

@@ -5,10 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "html.h"
-
-#define SPACES " \t\n\f\r"
-
 /* Nearly every ampersand is "&amp;", or starts "&name=", which is no reference. */
 static bool has_rare_reference(const char *value) {
     while ((value = strchr(value, '&'))) {
@@ -86,11 +82,11 @@ char *attribute_refresh_url(char *value, long *seconds) {
 
 bool attribute_has_word(const char *value, const char *words) {
     while (value && *(value += strspn(value, SPACES ",;"))) {
-        char word[32] = "";
+        char word[32] = " ";
         size_t size = strcspn(value, SPACES ",;");
-        for (size_t i = 0; i < size && i < sizeof word - 1; i++)
-            word[i] = (char)tolower((unsigned char)value[i]);
-        if (html_is_among(word, words))
+        for (size_t i = 0; i <= size && i < sizeof word - 2; i++)
+            word[i + 1] = i < size ? (char)tolower((unsigned char)value[i]) : ' ';
+        if (size < sizeof word - 2 && strstr(words, word))
             return true;
         value += size;
     }

@@ -7,6 +7,8 @@
 
 #include "bytes.h"
 
+#define SPACES " \t\n\f\r"
+
 /* Adds `value` to `out`, with each character reference, such as &amp;, replaced. */
 void attribute_decode(const char *value, struct bytes *out);
 
@@ -16,8 +18,8 @@ char *attribute_next_candidate(char **rest);
 /* Cuts the URL out of a refresh, such as "5; url=next". NULL if it has none. */
 char *attribute_refresh_url(char *value, long *seconds);
 
-/* Whether a list such as "noindex, nofollow" holds one of `words`, in either case. These are as for
- * html_is_among. */
+/* Whether a list such as "noindex, nofollow" holds one of `words`, in either case. Each of those has a
+ * space before and after it. `value` may be NULL. */
 bool attribute_has_word(const char *value, const char *words);
 
 #endif

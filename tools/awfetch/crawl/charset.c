@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "html.h"
+#include "attribute.h"
 
 /* The labels of https://encoding.spec.whatwg.org/, without their punctuation. */
 static const struct {
@@ -64,7 +64,7 @@ const char *charset_of_label(const char *label) {
         if (isalnum((unsigned char)*label))
             plain[size++] = (char)tolower((unsigned char)*label);
     for (size_t i = 0; i < sizeof charsets / sizeof *charsets; i++)
-        if (html_is_among(plain, charsets[i].labels))
+        if (attribute_has_word(plain, charsets[i].labels))
             return charsets[i].name;
     return NULL;
 }

@@ -1,136 +1,146 @@
-/* A job's context is its visit or, for a robots.txt, its site. Nothing of a site is fetched before
- * its robots.txt. */
-#include "crawl.h"
-
-#include <stdio.h>
+/* The source that finds its URLs in the pages that it has asked for.
+ *
+ *     frontier.c ---> dispatch ---> the scheduler ---> fetch_page ---> links.c
+ *         ^        robots.txt first                        |              |
+ *         +------------------------------------------- a redirect ----- links
+ *
+ * A job is one request. Its context is a visit or, for a robots.txt, a site. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "alias.h"
-#include "frontier.h"
+#include "idn.h"
+#include "request.h"
 #include "url.h"
 
-enum {
-    MAX_CRAWL_DELAY = 3600,
-    LINK_BUDGET = 16 << 20, /* bytes of links that all pages in flight may hold */
-    MAX_HELD = 256 << 10,   /* and one page, so that a batch does not hold up the loop */
-    MAX_UNWANTED = 1 << 20, /* a body that nobody needs is read this far, to keep its connection */
-};
-
-#define FORBIDDEN_START "forbidden by robots.txt"
+static const size_t ROBOTS_INDEX = SIZE_MAX; /* a job that has no record */
 
 struct crawl {
     struct source source;
-    struct source_links stations;
     struct frontier frontier;
     size_t record_count;
-    char *moved_to; /* the first start that led to another origin, or NULL */
+    size_t cookies; /* how many redirects have set any */
 };
 
 static struct crawl *crawl_of(struct source *source) {
     return aw_container(source, struct crawl, source);
 }
 
-static size_t take_index(struct crawl *crawl) {
-    writer_expect(crawl->stations.writer, ++crawl->record_count);
+static size_t take_index(struct crawl *crawl, size_t index) {
+    if (index != SIZE_MAX)
+        return index;
+    writer_expect(crawl->source.stations.writer, ++crawl->record_count);
     return crawl->record_count - 1;
 }
 
-static const char *given_of(const struct visit *visit) {
-    return visit->given ? visit->given : visit->first->url;
+static void add_job(struct crawl *crawl, const struct site *site, const char *url, size_t index,
+                    void *context) {
+    char *whole = site_with_credentials(site, url);
+    struct job *job = scheduler_add(crawl->source.stations.scheduler, whole, whole);
+    job->index = index;
+    job->context = context;
+    free(whole);
 }
 
-static struct job *add_job(struct crawl *crawl, const struct site *site, const char *given,
-                           const char *url) {
-    char *with_login = site_with_login(site, url);
-    struct job *job = scheduler_add(crawl->stations.scheduler, given, with_login);
-    job->no_headers = !site->trusted;
-    free(with_login);
-    return job;
-}
-
-/* Adds the crawl's own fields to a result. `visit` is NULL for a start that is no URL. */
-static int put(struct crawl *crawl, const struct visit *visit, struct result result) {
-    const struct page *referrer = visit ? visit->first->referrer : NULL;
-    char *hidden = referrer ? url_hide_password(referrer->url) : NULL;
-    const char *url = hidden ? hidden : referrer ? referrer->url : NULL;
-    struct bytes fields = {0}, note = {0};
-    record_add_number(&fields, "depth", visit ? visit->first->depth : 0);
-    record_add_string(&fields, "referrer", url);
-    if (url)
-        bytes_printf(&note, "linked from %s", url);
-    result.fields = fields.data;
-    result.note = note.data;
-    int error = visit ? alias_put(crawl->stations.writer, visit->page, &result)
-                      : writer_put(crawl->stations.writer, &result);
-    free(note.data);
-    free(fields.data);
-    free(hidden);
-    return error;
-}
-
+/* Gives a result that may be another link's the visit's own fields, and writes it. */
 static int finish(struct crawl *crawl, struct visit *visit, struct result result) {
-    int error = put(crawl, visit, result);
+    result.record.index = visit->index = take_index(crawl, visit->index);
+    result.record.url = visit->given ? visit->given : visit->first->url;
+    if (visit->started) {
+        result.record.seconds = visit->finished - visit->started;
+        result.attempts = 1 + visit->retries;
+    }
+    result.crawled = true;
+    result.depth = visit->first->depth;
+    result.referrer = visit->first->referrer ? visit->first->referrer->url : NULL;
+    int error = writer_put(crawl->source.stations.writer, &result);
     frontier_finish(visit);
     return error;
 }
 
-/* Ends a visit that gets no job, with its last redirect if it had one. `why` is NULL if that is ok.
- */
-static int finish_without_job(struct crawl *crawl, struct visit *visit, int error,
-                              const char *why) {
-    struct result result = {.record = {.index = visit->index, .url = given_of(visit)}};
-    if (visit->redirect)
-        result = *visit->redirect;
-    result.record.ok = !why;
+static int fail(struct crawl *crawl, struct visit *visit, int error, const char *why) {
+    struct result result = visit->redirect ? *visit->redirect : (struct result){0};
+    result.record.ok = false;
     result.record.error = why;
-    result.error = why ? error : 0;
+    result.error = error;
     return finish(crawl, visit, result);
 }
 
-static void wait_for_robots(struct crawl *crawl, struct site *site, struct visit *visit) {
-    aw_list_append(&site->waiting, &visit->link);
-    if (site->robots_state == ROBOTS_ASKED)
-        return;
+/* Ends a visit whose page is not its to fetch. Its last redirect is then its good result. */
+static int stop_short(struct crawl *crawl, struct visit *visit) {
+    if (visit->redirect)
+        return finish(crawl, visit, *visit->redirect);
+    frontier_finish(visit);
+    return 0;
+}
+
+/* Takes the redirect that the visit's page has given, now or earlier. */
+static int follow(struct crawl *crawl, struct visit *visit) {
+    free(visit->redirect);
+    visit->redirect = result_copy(visit->page->result);
+    if (++visit->redirects > MAX_REDIRECTS)
+        return fail(crawl, visit, -ELOOP, "more than 10 redirects");
+    if (frontier_redirect(visit, visit->redirect->final_url))
+        return 0;
+    return visit->directory ? fail(crawl, visit, -EXDEV, "redirects to a URL that --exclude matches")
+                            : stop_short(crawl, visit);
+}
+
+/* A page is requested once, and what it gave holds for every link that leads there. But a redirect
+ * holds only until one sets a cookie, and a visit that comes back to its own asks again. */
+static bool needs_request(const struct crawl *crawl, const struct visit *visit,
+                          const struct page *page) {
+    bool redirects = page->result && page->result->record.ok;
+    return !page->fetcher ||
+           (redirects && (page->cookies != crawl->cookies || page->fetcher == visit->first));
+}
+
+/* Ends a visit at a page that another has fetched. If a cookie has been set on the way, the link
+ * may lead elsewhere by now, so it starts over once. */
+static int share_result(struct crawl *crawl, struct visit *visit) {
+    if (visit->redirect && visit->first->cookies != crawl->cookies && !visit->restarted) {
+        visit->restarted = true;
+        visit->redirects = 0;
+        visit->redirect->final_url = visit->first->url;
+        frontier_redirect(visit, visit->first->url);
+        return 0;
+    }
+    return visit->page->result ? finish(crawl, visit, *visit->page->result)
+                               : stop_short(crawl, visit);
+}
+
+static void ask_for_robots(struct crawl *crawl, struct site *site) {
     site->robots_state = ROBOTS_ASKED;
     char *url = checked(url_resolve(site->origin, "/robots.txt", NULL));
-    struct job *job = add_job(crawl, site, url, url);
-    job->context = site;
-    job->auxiliary = true;
-    scheduler_set_delay(crawl->stations.scheduler, url, 0); /* so that this start's time is kept */
+    add_job(crawl, site, url, ROBOTS_INDEX, site);
+    scheduler_set_delay(crawl->source.stations.scheduler, url, 0); /* to keep this start's time */
     free(url);
 }
 
 static int dispatch(struct crawl *crawl, struct visit *visit) {
-    const char *url = visit->next_url ? visit->next_url : visit->page->url;
-    struct site *site = site_find(crawl->frontier.sites, url);
-    if (site->robots_state != ROBOTS_KNOWN) {
-        wait_for_robots(crawl, site, visit);
+    struct page *page = visit->page;
+    struct site *site = page->site;
+    const char *url = visit->redirect ? visit->redirect->final_url : page->url;
+    if (site->robots_state == ROBOTS_UNASKED)
+        ask_for_robots(crawl, site);
+    if (site->robots_state != ROBOTS_KNOWN || (page->owner && page->owner != visit)) {
+        aw_list_append(site->robots_state != ROBOTS_KNOWN ? &site->waiting : &page->waiting,
+                       &visit->link);
         return 0;
     }
-    bool forbidden = !robots_allow(&site->robots, url_path(url));
-    if (forbidden && !visit->directory) {
+    if (site->problem)
+        return fail(crawl, visit, -EPERM, site->problem);
+    if (!robots_allow(&site->robots, url_path(url))) {
+        if (visit->directory)
+            return fail(crawl, visit, -EPERM, "forbidden by robots.txt");
         skipped_add(&crawl->frontier.skipped, url, FORBIDDEN);
-        if (visit->redirect)
-            return finish_without_job(crawl, visit, 0, NULL);
-        int error = alias_put(crawl->stations.writer, visit->page, NULL);
-        frontier_finish(visit);
-        return error;
+        return stop_short(crawl, visit);
     }
-    if (visit->index == SIZE_MAX)
-        visit->index = take_index(crawl);
-    if (forbidden || site->problem)
-        return finish_without_job(crawl, visit, -EPERM,
-                                  forbidden ? FORBIDDEN_START : site->problem);
-    if (visit->redirects > MAX_REDIRECTS)
-        return finish_without_job(crawl, visit, -ELOOP, "more than 10 redirects");
-
-    struct job *job = add_job(crawl, site, given_of(visit), url);
-    job->index = visit->index;
-    job->context = visit;
-    job->name_by_final_url = true;
-    free(visit->next_url);
-    visit->next_url = NULL;
+    if (!needs_request(crawl, visit, page))
+        return page->result && page->result->record.ok ? follow(crawl, visit)
+                                                       : share_result(crawl, visit);
+    page->owner = visit;
+    visit->index = take_index(crawl, visit->index);
+    add_job(crawl, site, url, visit->index, visit);
     return 0;
 }
 
@@ -140,176 +150,68 @@ static int add_start(void *arg, const struct entry *entry) {
         frontier_add_start(&crawl->frontier, entry->given, entry->url);
         return 0;
     }
-    struct record record = {.index = take_index(crawl), .url = entry->given, .error = entry->error};
-    return put(crawl, NULL, (struct result){.record = record, .error = -EINVAL});
+    struct record record = {take_index(crawl, SIZE_MAX), entry->given, .error = entry->error};
+    return writer_put(crawl->source.stations.writer,
+                      &(struct result){.record = record, .error = -EINVAL, .crawled = true});
 }
 
 static int run(struct source *source) {
     struct crawl *crawl = crawl_of(source);
     struct visit *visit;
-    int error = list_each(crawl->stations.list, add_start, crawl);
+    int error = list_each(source->stations.list, add_start, crawl);
     while (!error && !(error = frontier_take(&crawl->frontier, &visit)) && visit)
         error = dispatch(crawl, visit);
     return error;
 }
 
-/* A robots.txt may redirect anywhere, and still speaks for its site (RFC 9309, 2.3.1.2). */
-static int on_redirect(struct source *source, struct job *job, const char *target,
-                       aw_response *response) {
-    if (job->auxiliary)
+static int fetch_page(struct crawl *crawl, struct fetch *fetch, struct visit *visit) {
+    struct page *page = visit->page;
+    page->cookies = crawl->cookies;
+    if (!request_page(fetch, visit))
         return 0;
+    struct result result = fetch_finish(fetch);
+    if (result.attempts) {
+        visit->finished = fetch->response.finished;
+        visit->started = visit->started ? visit->started : visit->finished - result.record.seconds;
+        visit->retries += result.attempts - 1;
+    }
+    char *target = NULL;
+    if (result.error == -EREMOTEIO && fetch->response.location) {
+        const char *location = aw_response_header(&fetch->response, "Location");
+        target = idn_encode(url_resolve(fetch->response.url, location, NULL));
+    }
+    if (target) {
+        crawl->cookies += aw_response_header(&fetch->response, "Set-Cookie") != NULL;
+        result.record.ok = true;
+        result.record.error = NULL;
+        result.final_url = target;
+    }
+    page->fetcher = visit->first;
+    free(page->result);
+    page->result = target || result.error ? result_copy(&result) : NULL;
+    int error = target ? follow(crawl, visit) : finish(crawl, visit, result);
+    free(target);
+    return error;
+}
+
+static int fetch_job(struct source *source, struct fetch *fetch) {
+    if (fetch->job->index != ROBOTS_INDEX)
+        return fetch_page(crawl_of(source), fetch, fetch->job->context);
+    request_robots(fetch, fetch->job->context, source->stations.scheduler);
+    return 0;
+}
+
+static void close_crawl(struct source *source, bool summarize) {
     struct crawl *crawl = crawl_of(source);
-    struct visit *visit = job->context;
-    bool follow;
-    int error = frontier_redirect(visit, target, &follow);
-    if (error) {
-        snprintf(response->cause, sizeof response->cause, "%s",
-                 error == -EPERM ? FORBIDDEN_START : "redirects to a URL that --exclude matches");
-        return error;
-    }
-    if (follow && url_same_origin(job->url, target))
-        return 0;
-    if (follow)
-        visit->next_url = checked(strdup(target));
-    if (follow && visit->directory && !crawl->moved_to)
-        crawl->moved_to = checked(strdup(site_find(crawl->frontier.sites, target)->origin));
-    return KEEP_REDIRECT;
-}
-
-static struct links *open_links(const struct crawl *crawl, struct visit *visit,
-                                const aw_response *response) {
-    char *url = url_resolve(NULL, response->url, NULL);
-    size_t share = LINK_BUDGET / crawl->stations.settings->concurrency;
-    struct links *links = NULL;
-    if (url && (visit->directory || links_is_style_sheet(response->content_type) ||
-                site_is_in_scope(visit->page->site, url)))
-        links = links_open(&(struct links_options){.url = url,
-                                                   .content_type = response->content_type,
-                                                   .agent = AGENT,
-                                                   .max_held = share < MAX_HELD ? share : MAX_HELD,
-                                                   .found = frontier_add_link,
-                                                   .arg = visit});
-    free(url);
-    const char *value;
-    for (size_t i = 0; links && (value = aw_response_header_at(response, "X-Robots-Tag", i)); i++)
-        links_add_directives(links, value);
-    if (links && (value = aw_response_header(response, "Refresh")))
-        links_add_refresh(links, value);
-    return links;
-}
-
-/* To check a link, its status is enough. */
-static int skip_if_unwanted(const struct crawl *crawl, const struct visit *visit, size_t size) {
-    const struct settings *settings = crawl->stations.settings;
-    bool large = size > MAX_UNWANTED || (settings->max_size && size > settings->max_size);
-    return large && !visit->links && !settings->output ? AW_SKIP_BODY : 0;
-}
-
-static int on_headers(struct source *source, struct job *job, const aw_response *response) {
-    if (job->auxiliary) {
-        ((struct site *)job->context)->robots_text.size = 0;
-        return 0;
-    }
-    struct visit *visit = job->context;
-    links_close(visit->links);
-    visit->links = open_links(crawl_of(source), visit, response);
-    visit->size = 0;
-    const char *length = aw_response_header(response, "Content-Length");
-    return skip_if_unwanted(crawl_of(source), visit, length ? strtoull(length, NULL, 10) : 0);
-}
-
-static int on_body(struct source *source, struct job *job, const void *data, size_t size) {
-    if (job->auxiliary) {
-        struct bytes *text = &((struct site *)job->context)->robots_text;
-        bytes_add(text, data, size);
-        return text->size > ROBOTS_MAX_SIZE ? AW_SKIP_BODY : 0;
-    }
-    struct visit *visit = job->context;
-    if (visit->links && !links_feed(visit->links, data, size)) {
-        links_close(visit->links);
-        visit->links = NULL;
-    }
-    return skip_if_unwanted(crawl_of(source), visit, visit->size += size);
-}
-
-/* A robots.txt that is not there allows everything. One that may be there, but cannot be fetched,
- * allows nothing (RFC 9309, 2.3.1). */
-static void learn_robots(struct crawl *crawl, struct site *site, const struct result *result) {
-    int status = result->record.status;
-    bool absent = result->error == -ELOOP || (status >= 400 && status < 500 && status != 429);
-    struct bytes problem = {0};
-    if (result->record.ok)
-        site->robots = robots_parse(site->robots_text.data, site->robots_text.size, AGENT);
-    if (!result->record.ok && !absent)
-        bytes_printf(&problem, "could not fetch robots.txt: %s", result->record.error);
-    else if (site->robots.delay > MAX_CRAWL_DELAY)
-        bytes_printf(&problem, "not crawled: robots.txt asks for a Crawl-delay of more than %d s",
-                     MAX_CRAWL_DELAY);
-    else
-        scheduler_set_delay(crawl->stations.scheduler, site->origin, site->robots.delay);
-    site->problem = problem.data;
-    site->robots_state = ROBOTS_KNOWN;
-    free(site->robots_text.data);
-    site->robots_text = (struct bytes){0};
-    while (!aw_list_empty(&site->waiting)) {
-        struct visit *visit = aw_container(site->waiting.next, struct visit, link);
-        aw_list_remove(&visit->link);
-        frontier_put_back(visit);
-    }
-}
-
-static int on_result(struct source *source, struct job *job, const struct result *of_job) {
-    struct crawl *crawl = crawl_of(source);
-    if (job->auxiliary) {
-        learn_robots(crawl, job->context, of_job);
-        return 0;
-    }
-    struct visit *visit = job->context;
-    struct result result = *of_job;
-    if (visit->redirect)
-        result.record.seconds += visit->redirect->record.seconds;
-    if (visit->next_url) {
-        free(visit->redirect);
-        visit->redirect = result_copy(&result);
-        visit->redirects++;
-        frontier_put_back(visit);
-        return 0;
-    }
-    if (result.error == -ELOOP && visit->circled)
-        result.record.error = "redirects in a circle";
-    if (visit->links && result.record.ok)
-        links_finish(visit->links);
-    return finish(crawl, visit, result);
-}
-
-static void summarize(struct source *source) {
-    struct crawl *crawl = crawl_of(source);
-    frontier_summarize(&crawl->frontier);
-    if (crawl->moved_to)
-        fprintf(stderr, "A start URL led to %s, and the crawl went on there.\n", crawl->moved_to);
-}
-
-static void close_crawl(struct source *source) {
-    struct crawl *crawl = crawl_of(source);
+    if (summarize)
+        frontier_summarize(&crawl->frontier);
     frontier_close(&crawl->frontier);
-    free(crawl->moved_to);
     free(crawl);
 }
 
-int crawl_open(const struct source_links *links, struct source **source) {
+struct source *crawl_open(const struct stations *stations) {
     struct crawl *crawl = checked(calloc(1, sizeof *crawl));
-    crawl->source = (struct source){.run = run,
-                                    .on_redirect = on_redirect,
-                                    .on_headers = on_headers,
-                                    .on_body = on_body,
-                                    .on_result = on_result,
-                                    .summarize = summarize,
-                                    .close = close_crawl};
-    crawl->stations = *links;
-    int error = frontier_open(&crawl->frontier, links->settings);
-    if (error)
-        close_crawl(&crawl->source);
-    else
-        *source = &crawl->source;
-    return error;
+    crawl->source = (struct source){run, fetch_job, close_crawl, *stations};
+    frontier_open(&crawl->frontier, stations->settings);
+    return &crawl->source;
 }

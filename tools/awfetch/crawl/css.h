@@ -12,9 +12,11 @@ struct css {
     struct bytes url; /* the one that css_next stopped at */
     /* Private. */
     int state;
-    uint64_t recent; /* the last eight bytes of code in lower case, but for spaces */
+    uint64_t recent; /* the last eight bytes in lower case, but for spaces */
+    uint64_t before; /* those before a comment */
     char quote;
-    bool escaped, wanted;
+    bool escaped, wanted, in_prelude;
+    unsigned digits, code; /* of an escape */
 };
 
 /* Reads from *at, and moves it on. Returns true after a URL, or false at `end`. */

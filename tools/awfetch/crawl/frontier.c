@@ -7,13 +7,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "alias.h"
-#include "fatal.h"
 #include "url.h"
 
-void frontier_put_back(struct visit *visit) {
+static void make_ready(struct visit *visit) {
     aw_list_append(&visit->frontier->ready, &visit->link);
     aw_semaphore_release(&visit->frontier->changes);
+}
+
+bool frontier_wake(aw_link *waiting) {
+    if (aw_list_empty(waiting))
+        return false;
+    struct visit *visit = aw_container(waiting->next, struct visit, link);
+    aw_list_remove(&visit->link);
+    make_ready(visit);
+    return true;
+}
+
+/* The visits that wait for a page take their turns one by one, each woken by the one before. */
+static void leave_page(struct visit *visit) {
+    struct page *page = visit->page;
+    if (page->owner == visit)
+        page->owner = NULL;
+    if (!page->owner)
+        frontier_wake(&page->waiting);
 }
 
 static bool is_full(struct frontier *frontier) {
@@ -25,11 +41,13 @@ static bool is_full(struct frontier *frontier) {
 static struct visit *add_visit(struct frontier *frontier, struct page *page) {
     struct visit *visit = checked(malloc(sizeof *visit));
     *visit = (struct visit){.frontier = frontier, .first = page, .page = page, .index = SIZE_MAX};
-    page->state = CLAIMED;
+    page->linked = true;
+    if (!page->owner && !page->fetcher)
+        page->owner = visit;
     frontier->visit_count++;
     frontier->unfinished[page->depth % 2]++;
     aw_list_append(&frontier->visits, &visit->member);
-    frontier_put_back(visit);
+    make_ready(visit);
     return visit;
 }
 
@@ -63,15 +81,14 @@ static void go_deeper(struct frontier *frontier) {
 }
 
 static void free_visit(struct visit *visit) {
-    links_close(visit->links);
     free(visit->given);
-    free(visit->next_url);
     free(visit->redirect);
     free(visit);
 }
 
 void frontier_finish(struct visit *visit) {
     struct frontier *frontier = visit->frontier;
+    leave_page(visit);
     frontier->unfinished[visit->first->depth % 2]--;
     frontier->visit_count -= visit->index == SIZE_MAX;
     aw_list_remove(&visit->member);
@@ -92,8 +109,8 @@ int frontier_take(struct frontier *frontier, struct visit **visit) {
 }
 
 static bool is_excluded(const struct frontier *frontier, const char *url) {
-    for (size_t i = 0; i < frontier->exclude_count; i++)
-        if (regexec(&frontier->excludes[i], url, 0, NULL, 0) == 0)
+    for (size_t i = 0; i < frontier->settings->exclude_count; i++)
+        if (regexec(&frontier->settings->excludes[i], url, 0, NULL, 0) == 0)
             return true;
     return false;
 }
@@ -140,7 +157,7 @@ void frontier_add_start(struct frontier *frontier, const char *given, const char
         return;
     struct visit *visit = add_visit(frontier, site_add_page(site, url));
     visit->given = checked(strdup(given));
-    visit->directory = site_add_start(site, url);
+    visit->directory = site_add_start(site, url, url);
 }
 
 /* A start that promptly refreshes to another page makes that one a start too. */
@@ -152,7 +169,7 @@ static void add_refreshed_start(struct visit *from, const char *url) {
     struct page *page = add_page(frontier, site, url);
     page->referrer = from->page;
     struct visit *visit = add_visit(frontier, page);
-    visit->directory = site_add_led_start(site, from->first->url, url);
+    visit->directory = site_add_start(site, from->first->url, url);
     visit->redirects = from->redirects + 1;
 }
 
@@ -170,17 +187,21 @@ void frontier_add_link(void *arg, const char *url, enum link_kind kind) {
     bool nofollow = kind == LINK_NOFOLLOW && !frontier->settings->ignore_nofollow;
     struct site *site = site_of_link(&frontier->sites, from->page->site, url);
     struct page *page = site ? site_page(site, url) : NULL;
-    if (page && (nofollow || depth >= page->depth || !stop_deferring(frontier, page)))
-        return;
-    if (!page) {
-        if (!admit(frontier, site, url, anywhere))
+    if (page && page->linked) {
+        if (nofollow || depth >= page->depth || !stop_deferring(frontier, page))
             return;
-        if (nofollow)
+    } else if (page && page->fetcher && !page->result) {
+        return; /* a redirect has led there, and all was well */
+    } else {
+        if (!page && !admit(frontier, site, url, anywhere))
+            return;
+        if (!page && nofollow)
             skipped_add(&frontier->skipped, url, NOFOLLOW);
         if (nofollow || !has_room(frontier, depth))
             return;
-        page = add_page(frontier, site, url);
+        page = page ? page : add_page(frontier, site, url);
     }
+    page->linked = true;
     page->depth = depth;
     page->referrer = from->page;
     page->anywhere |= anywhere;
@@ -194,40 +215,27 @@ void frontier_add_link(void *arg, const char *url, enum link_kind kind) {
 
 /* The crawl goes on where a start leads, and so its scope moves there. */
 static struct site *move_start(struct visit *visit, const char *target) {
-    struct site *site = site_add(&visit->frontier->sites, target, visit->page->site);
+    struct frontier *frontier = visit->frontier;
+    struct site *site = site_add(&frontier->sites, target, visit->page->site);
     visit->directory->starts--;
-    visit->directory = site_add_led_start(site, visit->first->url, target);
+    visit->directory = site_add_start(site, visit->first->url, target);
+    if (site != visit->page->site && !frontier->moved_to)
+        frontier->moved_to = site;
     return site;
 }
 
-int frontier_redirect(struct visit *visit, const char *target, bool *follow) {
+bool frontier_redirect(struct visit *visit, const char *target) {
     struct frontier *frontier = visit->frontier;
-    struct page *from = visit->page;
     struct site *site = visit->directory ? move_start(visit, target)
-                                         : site_of_link(&frontier->sites, from->site, target);
+                                         : site_of_link(&frontier->sites, visit->page->site, target);
     struct page *page = site ? site_page(site, target) : NULL;
-    *follow = false;
-    if (visit->directory && !robots_allow(&site->robots, url_path(target)))
-        return -EPERM;
-    if (visit->directory && !page && is_excluded(frontier, target))
-        return -EXDEV;
-    if (!page && !visit->directory && !admit(frontier, site, target, visit->first->anywhere))
-        return 0;
-    if (!page)
-        page = add_page(frontier, site, target);
-
-    /* A redirect back may be harmless: to another spelling, or after a cookie has been set. */
-    struct page *end = alias_end(page);
-    visit->circled |= end == from;
-    *follow = end == from || page->state == UNCLAIMED;
-    if (end != from)
-        alias_join(from, end);
-    if (page->state == UNCLAIMED) {
-        stop_deferring(frontier, page);
-        page->state = CLAIMED;
-        visit->page = page;
-    }
-    return 0;
+    if (!page && (visit->directory ? is_excluded(frontier, target)
+                                   : !admit(frontier, site, target, visit->first->anywhere)))
+        return false;
+    make_ready(visit);
+    leave_page(visit);
+    visit->page = page ? page : add_page(frontier, site, target);
+    return true;
 }
 
 void frontier_summarize(const struct frontier *frontier) {
@@ -239,26 +247,17 @@ void frontier_summarize(const struct frontier *frontier) {
     if (frontier->too_many)
         fprintf(stderr, "Stopped at --max-pages %zu: further links were not followed.\n",
                 settings->max_pages);
+    if (frontier->moved_to)
+        fprintf(stderr, "A start URL led to %s, and the crawl went on there.\n",
+                frontier->moved_to->origin);
 }
 
-int frontier_open(struct frontier *frontier, const struct settings *settings) {
-    frontier->settings = settings;
+void frontier_open(struct frontier *frontier, const struct settings *settings) {
+    *frontier = (struct frontier){.settings = settings};
     aw_list_init(&frontier->visits);
     aw_list_init(&frontier->ready);
     aw_list_init(&frontier->deferred);
     aw_semaphore_init(&frontier->changes, 0);
-    size_t count = 0;
-    while (settings->excludes && settings->excludes[count])
-        count++;
-    frontier->excludes = checked(calloc(count + 1, sizeof *frontier->excludes));
-    for (; frontier->exclude_count < count; frontier->exclude_count++) {
-        const char *pattern = settings->excludes[frontier->exclude_count];
-        regex_t *exclude = &frontier->excludes[frontier->exclude_count];
-        if (!*pattern || regcomp(exclude, pattern, REG_EXTENDED | REG_NOSUB) != 0)
-            return fatal(2, "--exclude needs a regular expression, such as '\\.pdf$', not '%s'",
-                         pattern);
-    }
-    return 0;
 }
 
 void frontier_close(struct frontier *frontier) {
@@ -266,9 +265,6 @@ void frontier_close(struct frontier *frontier) {
         next = link->next;
         free_visit(aw_container(link, struct visit, member));
     }
-    for (size_t i = 0; i < frontier->exclude_count; i++)
-        regfree(&frontier->excludes[i]);
-    free(frontier->excludes);
     skipped_free(&frontier->skipped);
     sites_free(&frontier->sites);
 }

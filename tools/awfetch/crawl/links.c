@@ -1,234 +1,191 @@
-/* bytes -> gunzip, for a .xml.gz -> UTF-8, if the tokenizer cannot read the charset -> tokenizer
- *       -> the attributes that are links -> held.c -> the caller */
+/* bytes -> UTF-8, if the tokenizer cannot read the charset -> html.c or css.c
+ *       -> the values that are links -> pending.c -> the caller
+ *
+ * Any body may also turn out to be a sitemap. */
 #include "links.h"
 
 #include <stdlib.h>
 #include <string.h>
-#define ZLIB_CONST
-#include <zlib.h>
+#include <sys/param.h>
 
 #include "attribute.h"
 #include "css.h"
-#include "held.h"
 #include "html.h"
+#include "pending.h"
+#include "sitemap.h"
 
-enum {
-    SNIFF_SIZE = 1024,         /* of a page's start, in which its kind and charset show */
-    MAX_XML_PROLOG = 64 << 10, /* other XML is given up after this many bytes */
-    MAX_SITEMAP = 50 << 20,    /* once unpacked; the limit of sitemaps.org */
-};
+enum { SNIFF_SIZE = 1024 }; /* of a body's start, in which its kind and charset show */
 
 struct links {
-    enum { PAGE, STYLE_SHEET, UNTYPED, MAYBE_SITEMAP, NO_PAGE } type;
-    size_t size; /* that the tokenizer has read */
-    z_stream *gzip;
+    enum { PAGE, STYLE_SHEET, UNTYPED, XML, OTHER } type;
     bool sniffed;
     struct bytes unread; /* until it is sniffed; then the first bytes of a character */
     struct html html;
     struct css css;
-    struct held held;
+    struct sitemap *sitemap;
+    struct pending pending;
 };
-
-void links_add_refresh(struct links *links, const char *value) {
-    held_add(&links->held, REFRESH, value);
-}
-
-static bool is_for_us(const struct links *links, const char *name, size_t size) {
-    const char *agent = links->held.options.agent;
-    return agent && size == strlen(agent) && strncasecmp(name, agent, size) == 0;
-}
-
-static void obey(struct links *links, const char *directives) {
-    links->held.nofollow |= attribute_has_word(directives, " nofollow ") ||
-                            (attribute_has_word(directives, " none ") && !strchr(directives, ':'));
-}
-
-/* It may start with the name of the one robot that it is for, or with a directive's name. */
-void links_add_directives(struct links *links, const char *value) {
-    size_t size = strcspn(value, ":,");
-    if (value[size] != ':' || !strncasecmp(value, "max-", 4) || !strncasecmp(value, "unavail", 7))
-        obey(links, value);
-    else if (is_for_us(links, value, size))
-        obey(links, value + size + 1);
-}
-
-/* A byte order mark comes first, then the header, then the page's own word. */
-static void set_charset(struct links *links, const char *name, bool declared_inside) {
-    if (!name || links->held.charset.name)
-        return;
-    bool utf16 = strncmp(name, "UTF-16", 6) == 0;
-    /* A declaration that could be read as ASCII is wrong to say that it is in UTF-16. */
-    links->held.charset.name = utf16 && declared_inside ? "UTF-8" : name;
-    links->held.transcoding = (utf16 && !declared_inside) || strcmp(name, "ISO-2022-JP") == 0;
-}
-
-static void take_meta(struct links *links) {
-    const char *charset = html_value(&links->html, HTML_CHARSET);
-    const char *content = html_value(&links->html, HTML_CONTENT);
-    const char *header = html_value(&links->html, HTML_HTTP_EQUIV);
-    const char *name = html_value(&links->html, HTML_NAME);
-    if (charset)
-        set_charset(links, charset_of_label(charset), true);
-    if (content && attribute_has_word(header, " content-type "))
-        set_charset(links, charset_after(content, "charset"), true);
-    if (attribute_has_word(header, " refresh "))
-        held_add(&links->held, REFRESH, content);
-    if (name && content &&
-        (strcasecmp(name, "robots") == 0 || is_for_us(links, name, strlen(name))))
-        obey(links, content);
-}
-
-static void take_tag(struct links *links) {
-    const struct html *html = &links->html;
-    const char *tag = html->tag.text, *href = html_value(html, HTML_HREF);
-    const char *svg_href = href ? href : html_value(html, HTML_XLINK_HREF);
-    const char *style = html_value(html, HTML_STYLE);
-    if (style && strcasestr(style, "url("))
-        held_add(&links->held, STYLE, style);
-    if (strcmp(tag, "a") == 0 || strcmp(tag, "area") == 0) {
-        held_add(&links->held, ANCHOR, svg_href);
-    } else if (html->sitemap) {
-        held_add(&links->held, LOC, html_value(html, HTML_TEXT));
-    } else if (strcmp(tag, "meta") == 0) {
-        take_meta(links);
-    } else if (strcmp(tag, "base") == 0) {
-        if (href && !links->held.base)
-            links->held.base = checked(strdup(href));
-    } else if (strcmp(tag, "link") == 0) {
-        if (attribute_has_word(html_value(html, HTML_REL),
-                               " stylesheet icon apple-touch-icon manifest preload modulepreload "))
-            held_add(&links->held, EMBED, href);
-    } else if (strcmp(tag, "object") == 0) {
-        held_add(&links->held, EMBED, html_value(html, HTML_DATA));
-    } else if (html_is_among(tag, " img script iframe frame embed video audio source track ") ||
-               (!strcmp(tag, "input") &&
-                attribute_has_word(html_value(html, HTML_TYPE), " image "))) {
-        held_add(&links->held, EMBED, html_value(html, HTML_SRC));
-        held_add(&links->held, EMBED, html_value(html, HTML_POSTER));
-        held_add(&links->held, SRCSET, html_value(html, HTML_SRCSET));
-    } else if (html_is_among(tag, " image use ")) {
-        held_add(&links->held, EMBED, svg_href ? svg_href : html_value(html, HTML_SRC));
-    }
-}
-
-static void read_css(struct links *links, const char *at, const char *end) {
-    while (css_next(&links->css, &at, end))
-        held_add(&links->held, CSS_URL, links->css.url.data);
-}
-
-/* Reads up to the next tag that matters, and returns false if there is none. */
-static bool read_tag(struct links *links, const char **at, const char *end) {
-    const char *start = *at;
-    bool in_style = links->html.in_style, found = html_next(&links->html, at, end);
-    if (in_style)
-        read_css(links, start, *at);
-    if (in_style && found)
-        links->css = (struct css){.url = links->css.url};
-    if (found && (links->type != MAYBE_SITEMAP || links->html.sitemap))
-        take_tag(links);
-    return found;
-}
-
-/* Stops early at a tag that says that the rest must be transcoded. Returns how much it took. */
-static size_t tokenize(struct links *links, const char *data, size_t size) {
-    if (links->type == STYLE_SHEET) {
-        read_css(links, data, data + size);
-        return size;
-    }
-    const char *at = data;
-    bool transcoding = links->held.transcoding;
-    while (transcoding == links->held.transcoding && read_tag(links, &at, data + size))
-        continue;
-    links->size += at - data;
-    if (links->type == MAYBE_SITEMAP && !links->html.sitemap && links->size > MAX_XML_PROLOG)
-        links->type = NO_PAGE;
-    return at - data;
-}
-
-static void read_text(struct links *links, const char *data, size_t size) {
-    size_t taken = links->held.transcoding ? 0 : tokenize(links, data, size);
-    if (taken == size)
-        return;
-    struct bytes *unread = &links->unread, text = {0};
-    bytes_add(unread, data + taken, size - taken);
-    taken = charset_decode(&links->held.charset, unread->data, unread->size, &text);
-    unread->size -= taken;
-    memmove(unread->data, unread->data + taken, unread->size);
-    tokenize(links, text.data, text.size);
-    free(text.data);
-}
 
 static bool starts_with(const char *text, const char *start) {
     return strncasecmp(text, start, strlen(start)) == 0;
 }
 
-static void sniff(struct links *links) {
+void links_add_refresh(struct links *links, const char *value) {
+    if (links_are_expected(links))
+        pending_add(&links->pending, REFRESH, value);
+}
+
+static void obey(struct links *links, const char *directives) {
+    links->pending.nofollow |= attribute_has_word(directives, " nofollow ") ||
+                               (attribute_has_word(directives, " none ") && !strchr(directives, ':'));
+}
+
+/* It may start with the name of the one robot that it is for, or with a directive's name. */
+void links_add_directives(struct links *links, const char *value) {
+    const char *agent = links->pending.options.agent;
+    size_t size = strcspn(value, ":,");
+    if (value[size] != ':' || starts_with(value, "max-") || starts_with(value, "unavail"))
+        obey(links, value);
+    else if (size == strlen(agent) && starts_with(value, agent))
+        obey(links, value + size + 1);
+}
+
+/* The first to name a charset wins. A declaration that could be read as ASCII is wrong to say that
+ * it is in UTF-16. */
+static void declare_charset(struct links *links, const char *name) {
+    if (name && !links->pending.charset.name)
+        links->pending.charset.name = starts_with(name, "UTF-16") ? "UTF-8" : name;
+}
+
+static void take_meta(struct links *links, char *const *values) {
+    const char *content = values[HTML_CONTENT], *name = values[HTML_NAME];
+    if (values[HTML_CHARSET])
+        declare_charset(links, charset_of_label(values[HTML_CHARSET]));
+    if (content && attribute_has_word(values[HTML_HTTP_EQUIV], " content-type "))
+        declare_charset(links, charset_after(content, "charset"));
+    if (attribute_has_word(values[HTML_HTTP_EQUIV], " refresh "))
+        pending_add(&links->pending, REFRESH, content);
+    if (name && content &&
+        (strcasecmp(name, "robots") == 0 || strcasecmp(name, links->pending.options.agent) == 0))
+        obey(links, content);
+}
+
+static void take_tag(void *arg, const char *tag, char *const values[HTML_ATTRIBUTE_COUNT]) {
+    struct links *links = arg;
+    struct pending *pending = &links->pending;
+    const char *href = values[HTML_HREF], *svg_href = href ? href : values[HTML_XLINK_HREF];
+    if (values[HTML_STYLE] && strchr(values[HTML_STYLE], '(') &&
+        strcasestr(values[HTML_STYLE], "url("))
+        pending_add(pending, STYLE, values[HTML_STYLE]);
+    if (strcmp(tag, "a") == 0 || strcmp(tag, "area") == 0) {
+        pending_add(pending, ANCHOR, svg_href);
+    } else if (strcmp(tag, "meta") == 0) {
+        take_meta(links, values);
+    } else if (strcmp(tag, "base") == 0) {
+        if (href && !pending->base)
+            pending->base = checked(strdup(href));
+    } else if (strcmp(tag, "link") == 0) {
+        if (attribute_has_word(values[HTML_REL],
+                               " stylesheet icon apple-touch-icon manifest preload modulepreload "))
+            pending_add(pending, EMBED, href);
+    } else if (strcmp(tag, "object") == 0) {
+        pending_add(pending, EMBED, values[HTML_DATA]);
+    } else if (strcmp(tag, "image") == 0 || strcmp(tag, "use") == 0) {
+        pending_add(pending, EMBED, svg_href ? svg_href : values[HTML_SRC]);
+    } else if ((values[HTML_SRC] || values[HTML_POSTER] || values[HTML_SRCSET]) &&
+               (attribute_has_word(tag, " img script iframe frame embed video audio source track ") ||
+                (!strcmp(tag, "input") && attribute_has_word(values[HTML_TYPE], " image ")))) {
+        pending_add(pending, EMBED, values[HTML_SRC]);
+        pending_add(pending, EMBED, values[HTML_POSTER]);
+        pending_add(pending, SRCSET, values[HTML_SRCSET]);
+    }
+}
+
+static void take_css(void *arg, const char *text, size_t size, bool last) {
+    struct links *links = arg;
+    for (const char *end = text + size; css_next(&links->css, &text, end);)
+        pending_add(&links->pending, CSS_URL, links->css.url.data);
+    if (last)
+        links->css = (struct css){.url = links->css.url};
+}
+
+static void take_loc(void *pending, const char *loc) {
+    pending_give(pending, ((struct pending *)pending)->options.url, loc, LINK_SITEMAP);
+}
+
+/* Returns whether the rest may have links. */
+static bool read_body(struct links *links, const char *data, size_t size) {
+    bool sitemap = links->sitemap && sitemap_feed(links->sitemap, data, size);
+    if (links->type != PAGE && links->type != STYLE_SHEET)
+        return sitemap;
+    struct bytes *unread = &links->unread, text = {0};
+    if (links->pending.transcoding) {
+        bytes_add(unread, data, size);
+        size_t taken = charset_decode(&links->pending.charset, unread->data, unread->size, &text);
+        memmove(unread->data, unread->data + taken, unread->size -= taken);
+        data = text.data;
+        size = text.size;
+    }
+    if (links->type == STYLE_SHEET)
+        take_css(links, data, size, false);
+    else if (size > 0)
+        html_feed(&links->html, data, size);
+    free(text.data);
+    return true;
+}
+
+/* A byte order mark comes first, then the header, then the page's own word. */
+static void sniff_charset(struct links *links, const char *start) {
+    const char *name = starts_with(start, "\xEF\xBB\xBF") ? "UTF-8"
+                       : starts_with(start, "\xFF\xFE")   ? "UTF-16LE"
+                       : starts_with(start, "\xFE\xFF")
+                           ? "UTF-16BE"
+                           : charset_after(links->pending.options.content_type, "charset");
+    links->pending.charset.name = name;
+    if (links->html.xml && starts_with(start, "<?xml")) {
+        char *declaration = checked(strndup(start, strcspn(start, ">")));
+        declare_charset(links, charset_after(declaration, "encoding"));
+        free(declaration);
+    }
+    /* The tokenizer cannot read these two, so they must be known before it starts. */
+    if (!name && strstr(start, "-2022-"))
+        declare_charset(links, charset_after(start, "charset"));
+    name = links->pending.charset.name;
+    links->pending.transcoding = name && (starts_with(name, "UTF-16") || strstr(name, "-2022-"));
+}
+
+static bool sniff(struct links *links) {
     struct bytes start = links->unread;
     links->unread = (struct bytes){0};
     links->sniffed = true;
     bytes_add(&start, "", 0);
-    const char *marked = starts_with(start.data, "\xEF\xBB\xBF") ? "UTF-8"
-                         : starts_with(start.data, "\xFF\xFE")   ? "UTF-16LE"
-                         : starts_with(start.data, "\xFE\xFF")   ? "UTF-16BE"
-                                                                 : NULL;
-    if (marked)
-        links->held.charset.name = NULL;
-    set_charset(links, marked, false);
-    if (links->html.xml && starts_with(start.data, "<?xml")) {
-        char *declaration = checked(strndup(start.data, strcspn(start.data, ">")));
-        set_charset(links, charset_after(declaration, "encoding"), true);
-        free(declaration);
-    }
-    if (links->type == UNTYPED && !marked && start.data[strspn(start.data, " \t\n\f\r")] != '<')
-        links->type = NO_PAGE;
-    else
-        read_text(links, start.data, start.size);
+    sniff_charset(links, start.data);
+    if (links->type == UNTYPED && memchr("<\xEF\xFE\xFF", start.data[strspn(start.data, SPACES)], 4))
+        links->type = PAGE;
+    if (links->type != PAGE || strstr(start.data, "urlset") || strstr(start.data, "sitemapindex"))
+        links->sitemap = sitemap_open(links->type == XML, take_loc, &links->pending);
+    bool more = read_body(links, start.data, start.size);
     free(start.data);
-}
-
-static void read_unpacked(struct links *links, const char *data, size_t size) {
-    size_t taken = 0;
-    if (!links->sniffed) {
-        taken = size < SNIFF_SIZE - links->unread.size ? size : SNIFF_SIZE - links->unread.size;
-        bytes_add(&links->unread, data, taken);
-        if (links->unread.size == SNIFF_SIZE)
-            sniff(links);
-    }
-    if (taken < size && links->type != NO_PAGE)
-        read_text(links, data + taken, size - taken);
-}
-
-static void read_gzip(struct links *links, const void *data, size_t size) {
-    z_stream *gzip = links->gzip;
-    gzip->next_in = data;
-    gzip->avail_in = size;
-    for (int status = Z_OK;
-         status == Z_OK && links->type != NO_PAGE && links->size < MAX_SITEMAP;) {
-        char piece[4096];
-        gzip->next_out = (Bytef *)piece;
-        gzip->avail_out = sizeof piece;
-        status = inflate(gzip, Z_NO_FLUSH);
-        read_unpacked(links, piece, sizeof piece - gzip->avail_out);
-    }
+    return more;
 }
 
 bool links_feed(struct links *links, const void *data, size_t size) {
-    bool is_first = size > 0 && !links->gzip && !links->sniffed && links->unread.size == 0;
-    if (is_first && links->type == MAYBE_SITEMAP && *(const char *)data == '\x1F') {
-        links->gzip = checked(calloc(1, sizeof *links->gzip));
-        checked(inflateInit2(links->gzip, MAX_WBITS + 16) == Z_OK ? links->gzip : NULL);
-    }
-    if (links->gzip)
-        read_gzip(links, data, size);
-    else
-        read_unpacked(links, data, size);
-    return links->type != NO_PAGE;
+    if (links->sniffed)
+        return read_body(links, data, size);
+    size_t taken = MIN(size, SNIFF_SIZE - links->unread.size);
+    bytes_add(&links->unread, data, taken);
+    return links->unread.size < SNIFF_SIZE ||
+           (sniff(links) && read_body(links, (const char *)data + taken, size - taken));
 }
 
-void links_finish(struct links *links) {
+const char *links_finish(struct links *links) {
     if (!links->sniffed)
         sniff(links);
-    held_flush(&links->held);
+    html_feed(&links->html, "", 0);
+    pending_flush(&links->pending);
+    if (links->html.failed)
+        return "the page cannot be read to its end: a tag is over 8 MiB";
+    return links->sitemap ? sitemap_finish(links->sitemap) : NULL;
 }
 
 static bool path_ends_with(const char *url, const char *ending) {
@@ -236,38 +193,37 @@ static bool path_ends_with(const char *url, const char *ending) {
     return size >= ending_size && starts_with(url + size - ending_size, ending);
 }
 
-bool links_is_style_sheet(const char *content_type) {
-    return starts_with(content_type, "text/css");
+bool links_are_expected(const struct links *links) {
+    return links->type != OTHER;
 }
 
 struct links *links_open(const struct links_options *options) {
     const char *type = options->content_type, *url = options->url;
-    bool xhtml = starts_with(type, "application/xhtml+xml");
-    bool page = xhtml || starts_with(type, "text/html");
-    bool css = links_is_style_sheet(type);
-    bool xml = !page && (starts_with(type, "text/xml") || starts_with(type, "application/xml") ||
-                         path_ends_with(url, ".xml") || path_ends_with(url, ".xml.gz"));
-    if (!page && !css && !xml && strchr(type, '/') && !starts_with(type, "*/*") &&
-        !strstr(type, "/unknown"))
-        return NULL;
     struct links *links = checked(calloc(1, sizeof *links));
-    links->held.options = *options;
-    links->type = page ? PAGE : css ? STYLE_SHEET : xml ? MAYBE_SITEMAP : UNTYPED;
-    links->held.url = checked(strdup(url));
-    links->html.xml = xhtml || xml;
-    set_charset(links, charset_after(type, "charset"), false);
+    links->pending.options = *options;
+    links->html = (struct html){take_tag, take_css, links,
+                                .xml = starts_with(type, "application/xhtml+xml")};
+    if (links->html.xml || starts_with(type, "text/html"))
+        links->type = options->no_html ? OTHER : PAGE;
+    else if (starts_with(type, "text/css"))
+        links->type = STYLE_SHEET;
+    else if (starts_with(type, "text/xml") || starts_with(type, "application/xml") ||
+             path_ends_with(url, ".xml") || path_ends_with(url, ".xml.gz"))
+        links->type = XML;
+    else if (!strchr(type, '/') || starts_with(type, "*/*") || strstr(type, "/unknown"))
+        links->type = options->no_html ? OTHER : UNTYPED;
+    else
+        links->type = OTHER;
     return links;
 }
 
 void links_close(struct links *links) {
     if (!links)
         return;
-    if (links->gzip)
-        inflateEnd(links->gzip);
-    held_free(&links->held);
-    free(links->gzip);
+    sitemap_close(links->sitemap);
+    pending_free(&links->pending);
     free(links->unread.data);
-    free(links->html.values.data);
+    free(links->html.unread.data);
     free(links->css.url.data);
     free(links);
 }

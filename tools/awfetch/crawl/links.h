@@ -1,8 +1,5 @@
-/* The links of an HTML page, a style sheet or a sitemap, found as its pieces arrive. It is not
- * kept.
- *
- * Links are held until the end, since a `base` or `meta` element applies to those before it too.
- * A page with more than it may hold gives them up in batches. */
+/* The links of an HTML page, a style sheet or a sitemap, found as its pieces arrive. The body is
+ * not kept. */
 #ifndef LINKS_H
 #define LINKS_H
 
@@ -20,30 +17,32 @@ enum link_kind {
 /* Takes a resolved http or https URL, which lasts for the call. It may have come before. */
 typedef void link_fn(void *arg, const char *url, enum link_kind kind);
 
-/* The strings are copied. */
+/* The strings must last until links_finish. */
 struct links_options {
-    const char *url;          /* of the page, resolved */
+    const char *url;          /* of the body, resolved */
     const char *content_type; /* "" if it has none */
-    const char *agent;        /* our name in robots directives, or NULL; this one is not copied */
-    size_t max_held;          /* bytes of links; 0 for no limit */
+    const char *agent;        /* our name in robots directives */
+    size_t max_pending;       /* bytes of links; 0 for no limit */
     link_fn *found;
     void *arg;
+    bool no_html; /* search only a style sheet or a sitemap */
 };
 
-bool links_is_style_sheet(const char *content_type);
-
-/* NULL if the content type is of something that has no links. The caller closes the result. */
+/* The caller closes it. Closing ignores NULL. */
 struct links *links_open(const struct links_options *options);
 void links_close(struct links *links);
 
-/* Each takes the value of a response header: Refresh, and X-Robots-Tag. */
+/* Whether the type or the name is that of something with links. */
+bool links_are_expected(const struct links *links);
+
+/* Each takes the value of a response header: Refresh, which may be NULL, and X-Robots-Tag. */
 void links_add_refresh(struct links *links, const char *value);
 void links_add_directives(struct links *links, const char *value);
 
-/* Takes the next piece. Returns false once it has turned out to be no page after all. */
+/* Takes the next piece. Returns false once the rest has turned out to have no links. */
 bool links_feed(struct links *links, const void *data, size_t size);
 
-/* Follows the last piece. */
-void links_finish(struct links *links);
+/* Follows the last piece. Returns why some links could not be read, or NULL. */
+const char *links_finish(struct links *links);
 
 #endif

@@ -21,20 +21,9 @@ static struct site *find(struct site *sites, const char *url, bool https) {
     return site;
 }
 
-struct site *site_find(struct site *sites, const char *url) {
-    return find(sites, url, url_is_https(url));
-}
-
-/* Trust passes from http to https on the same host and port, and never back. */
-static void share_trust(const struct site *plain, struct site *secure) {
-    if (!plain || !secure || !plain->trusted || secure->trusted)
-        return;
-    secure->trusted = true;
-    secure->login = plain->login ? checked(strdup(plain->login)) : NULL;
-}
-
+/* Credentials pass from http to https on the same host and port, and never back. */
 struct site *site_add(struct site **sites, const char *url, struct site *like) {
-    struct site *site = site_find(*sites, url);
+    struct site *site = find(*sites, url, url_is_https(url)), *plain = find(*sites, url, false);
     if (site)
         return site;
     char *origin = origin_of(url, url_is_https(url));
@@ -42,10 +31,10 @@ struct site *site_add(struct site **sites, const char *url, struct site *like) {
     memcpy(site->origin, origin, strlen(origin) + 1);
     free(origin);
     site->scope = like ? like->scope : site;
+    if (like && plain && plain->credentials)
+        site->credentials = checked(strdup(plain->credentials));
     aw_list_init(&site->waiting);
     HASH_ADD_STR(*sites, origin, site);
-    if (like && url_is_https(url))
-        share_trust(find(*sites, url, false), site);
     return site;
 }
 
@@ -64,34 +53,34 @@ static bool same_name(const char *first, const char *second, const char *ignored
 
 /* Ports 80 and 443 go together, and so may 8080 and 8443, but 443 and 8080 do not. */
 struct site *site_of_link(struct site **sites, struct site *from, const char *url) {
-    if (url_same_origin(from->origin, url))
+    if (strncmp(url, from->origin, from->hh.keylen) == 0)
         return from;
     bool is_twin = from->has_start && url_is_https(url) != url_is_https(from->origin) &&
                    has_port(url) == has_port(from->origin) && same_name(url, from->origin, "");
-    return is_twin ? site_add(sites, url, from) : site_find(*sites, url);
+    return is_twin ? site_add(sites, url, from) : find(*sites, url, url_is_https(url));
 }
 
-static const char *login_of(const char *url) {
+static const char *credentials_of(const char *url) {
     return strchr(url, '/') + 2;
 }
 
 void site_trust(struct site *site, const char *url) {
-    site->trusted = true;
-    if (!site->login && login_of(url) < url_host(url))
-        site->login = checked(strndup(login_of(url), url_host(url) - login_of(url)));
+    if (site->credentials && site->credentials[0])
+        return;
+    free(site->credentials);
+    site->credentials = checked(strndup(credentials_of(url), url_host(url) - credentials_of(url)));
 }
 
-char *site_with_login(const struct site *site, const char *url) {
+char *site_with_credentials(const struct site *site, const char *url) {
     struct bytes whole = {0};
-    bytes_add(&whole, url, login_of(url) - url);
-    if (site->login && login_of(url) == url_host(url))
-        bytes_add_text(&whole, site->login);
-    bytes_add_text(&whole, login_of(url));
+    bytes_add(&whole, url, credentials_of(url) - url);
+    if (site->credentials && credentials_of(url) == url_host(url))
+        bytes_add_text(&whole, site->credentials);
+    bytes_add_text(&whole, credentials_of(url));
     return whole.data;
 }
 
-static struct directory *add_directory(struct site *site, const char *path, size_t size) {
-    struct site *scope = site->scope;
+static struct directory *add_directory(struct site *scope, const char *path, size_t size) {
     struct directory *directory;
     HASH_FIND(hh, scope->directories, path, size, directory);
     if (!directory) {
@@ -102,7 +91,6 @@ static struct directory *add_directory(struct site *site, const char *path, size
     if (size > scope->longest_directory)
         scope->longest_directory = size;
     directory->starts++;
-    site->has_start = true;
     return directory;
 }
 
@@ -113,26 +101,20 @@ static char *path_of(const char *url) {
     return path;
 }
 
-struct directory *site_add_start(struct site *site, const char *url) {
-    char *path = path_of(url);
-    struct directory *directory = add_directory(site, path, strrchr(path, '/') + 1 - path);
-    free(path);
-    return directory;
-}
-
 /* /docs that leads to /docs/ or below meant that directory. /docs/ that leads to /docs, or to
  * /docs/en/, still means /docs/. Any other target, or one on another host, brings its own. */
-struct directory *site_add_led_start(struct site *site, const char *start, const char *target) {
+struct directory *site_add_start(struct site *site, const char *start, const char *target) {
     char *from = path_of(start), *to = path_of(target);
     size_t size = strlen(from), kept = strrchr(from, '/') + 1 - from;
     bool at_home = same_name(start, target, "www.");
     struct directory *directory;
     if (at_home && strncmp(to, from, size) == 0 && to[size] == '/')
-        directory = add_directory(site, to, size + 1);
+        directory = add_directory(site->scope, to, size + 1);
     else if (at_home && strncmp(to, from, kept - 1) == 0 && strchr("/", to[kept - 1]))
-        directory = add_directory(site, from, kept);
+        directory = add_directory(site->scope, from, kept);
     else
-        directory = site_add_start(site, target);
+        directory = add_directory(site->scope, to, strrchr(to, '/') + 1 - to);
+    site->has_start = true;
     free(from);
     free(to);
     return directory;
@@ -152,11 +134,13 @@ bool site_is_in_scope(const struct site *site, const char *url) {
     return found;
 }
 
+/* A resolved path with no escape is canonical already. */
 struct page *site_page(const struct site *site, const char *url) {
-    char *key = url_canonical(url_path(url));
+    const char *path = url_path(url);
+    char *canonical = strchr(path, '%') ? url_canonical(path) : NULL;
     struct page *page;
-    HASH_FIND_STR(site->pages, key, page);
-    free(key);
+    HASH_FIND_STR(site->pages, canonical ? canonical : path, page);
+    free(canonical);
     return page;
 }
 
@@ -167,51 +151,21 @@ struct page *site_add_page(struct site *site, const char *url) {
     page->url = memcpy(mempcpy(page->key, key, key_size), url, url_size);
     page->site = site;
     aw_list_init(&page->link);
+    aw_list_init(&page->waiting);
     HASH_ADD_STR(site->pages, key, page);
     free(key);
     return page;
 }
 
-static void free_directories(struct site *site) {
-    struct directory *directory = site->directories, *next;
-    HASH_CLEAR(hh, site->directories);
-    for (; directory; directory = next) {
-        next = directory->hh.next;
-        free(directory);
-    }
-}
-
-static void free_results(struct page *page) {
-    while (page->aliases) {
-        struct alias *alias = page->aliases;
-        page->aliases = alias->next;
-        free(alias->result);
-        free(alias);
-    }
-    free(page->failure);
-}
-
-static void free_pages(struct site *site) {
-    struct page *page = site->pages, *next;
-    HASH_CLEAR(hh, site->pages);
-    for (; page; page = next) {
-        next = page->hh.next;
-        free_results(page);
-        free(page);
-    }
-}
-
 void sites_free(struct site **sites) {
-    struct site *site = *sites, *next;
-    HASH_CLEAR(hh, *sites);
-    for (; site; site = next) {
-        next = site->hh.next;
-        free_pages(site);
-        free_directories(site);
+    for (struct site *site = *sites; site; site = site->hh.next) {
+        for (struct page *page = site->pages; page; page = page->hh.next)
+            free(page->result);
+        HASH_FREE(site->pages);
+        HASH_FREE(site->directories);
         robots_free(&site->robots);
-        free(site->robots_text.data);
         free(site->problem);
-        free(site->login);
-        free(site);
+        free(site->credentials);
     }
+    HASH_FREE(*sites);
 }

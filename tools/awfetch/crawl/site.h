@@ -12,13 +12,11 @@ struct site {
     struct site *scope; /* the site whose directories are its own too; often itself */
     struct directory *directories;
     size_t longest_directory;
-    bool has_start; /* a start URL is here, or led here */
-    bool trusted;   /* it gets the headers of -H, and `login` */
-    char *login;    /* "user:password@", or NULL */
+    bool has_start;    /* a start URL is here, or led here */
+    char *credentials; /* "user:password@" or ""; NULL if it gets neither those nor -H */
     struct page *pages;
 
     enum { ROBOTS_UNASKED, ROBOTS_ASKED, ROBOTS_KNOWN } robots_state;
-    struct bytes robots_text; /* while it arrives */
     struct robots robots;
     char *problem;   /* why it may not be crawled at all, or NULL */
     aw_link waiting; /* visits, until robots.txt is known */
@@ -32,47 +30,41 @@ struct directory {
     char path[];
 };
 
-/* A URL that is to be fetched. */
+/* A URL that a link or a redirect has led to. */
 struct page {
     UT_hash_handle hh;
     struct site *site;
-    aw_link link; /* among the deferred pages, or alone */
-    struct page *referrer, *redirects_to;
-    enum { UNCLAIMED, CLAIMED, FINISHED } state; /* CLAIMED: a visit is fetching it */
+    /* As a link. */
+    bool linked, anywhere; /* the latter if it may lie outside the directories, as an image may */
     unsigned depth;
-    bool anywhere;          /* it may lie outside the directories, as an image may */
-    struct alias *aliases;  /* the results that wait for this page's; see alias.h */
-    struct result *failure; /* its result, if that was one */
+    struct page *referrer;
+    aw_link link; /* among the deferred pages, or alone */
+    /* As a request. */
+    struct visit *owner;        /* which is to request it, while the others wait */
+    aw_link waiting;            /* those others */
+    const struct page *fetcher; /* the link of the visit that last got a response, or NULL */
+    struct result *result;      /* that response, if it was a failure or a redirect */
+    size_t cookies;             /* how many redirects had set cookies before the request */
     char *url;
     char key[]; /* the canonical path and query */
 };
 
-struct alias {
-    struct alias *prev, *next; /* for utlist */
-    struct result *result;
-};
-
-/* *sites starts as NULL. The site of a URL, or NULL. */
-struct site *site_find(struct site *sites, const char *url);
-
-/* The same, but adds one if need be. That shares the scope of `like`, unless NULL. */
+/* *sites starts as NULL. Finds a URL's site, or adds one with the scope of `like`, unless NULL. */
 struct site *site_add(struct site **sites, const char *url, struct site *like);
 
 /* The site of a URL that a page of `from` points to: one that is known, or else the same host under
  * the other scheme. NULL for any other. */
 struct site *site_of_link(struct site **sites, struct site *from, const char *url);
 
-/* Marks a start URL's site as trusted, with its login. */
+/* Gives a start URL's site its credentials, and so the headers of -H. */
 void site_trust(struct site *site, const char *url);
 
-/* A URL of the site, with the site's login unless it has its own. The caller frees it. */
-char *site_with_login(const struct site *site, const char *url);
+/* A URL of the site, with the site's credentials unless it has its own. The caller frees it. */
+char *site_with_credentials(const struct site *site, const char *url);
 
-/* Puts the directory of a start URL in scope. */
-struct directory *site_add_start(struct site *site, const char *url);
-
-/* The same for the `target`, at `site`, that a start has led to. */
-struct directory *site_add_led_start(struct site *site, const char *start, const char *target);
+/* Puts the directory of a start URL in scope, given the `target` at `site` that it has led to so
+ * far, which may be itself. */
+struct directory *site_add_start(struct site *site, const char *start, const char *target);
 
 bool site_is_in_scope(const struct site *site, const char *url);
 

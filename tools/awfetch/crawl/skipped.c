@@ -57,10 +57,5 @@ void skipped_print(const struct skipped *skipped) {
 }
 
 void skipped_free(struct skipped *skipped) {
-    struct skipped_link *link = skipped->links, *next;
-    HASH_CLEAR(hh, skipped->links);
-    for (; link; link = next) {
-        next = link->hh.next;
-        free(link);
-    }
+    HASH_FREE(skipped->links);
 }

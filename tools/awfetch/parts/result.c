@@ -15,7 +15,7 @@ struct result *result_copy(const struct result *result) {
     struct result copy = *result;
     const char **strings[] = {&copy.record.url,   &copy.record.error, &copy.final_url,
                               &copy.content_type, &copy.file,         &copy.offered_name,
-                              &copy.fields,       &copy.note,         NULL};
+                              &copy.referrer, NULL};
     size_t size = sizeof copy;
     for (const char ***string = strings; *string; string++)
         size += **string ? strlen(**string) + 1 : 0;
@@ -39,17 +39,19 @@ void result_add_json(struct bytes *lines, const struct result *result) {
     record_add_string(lines, "content_type", result->content_type);
     record_add_string(lines, "file", result->file);
     record_add_string(lines, "offered_name", result->offered_name);
-    if (result->fields)
-        bytes_add_text(lines, result->fields);
+    if (result->crawled) {
+        record_add_number(lines, "depth", result->depth);
+        record_add_string(lines, "referrer", result->referrer);
+    }
     bytes_add_text(lines, "}\n");
 }
 
 void result_add_text(struct bytes *lines, const struct result *result) {
     record_add_text(lines, &result->record);
-    if (!result->record.ok && result->note) {
-        char *note = text_printable(result->note);
-        bytes_printf(lines, "     %s\n", note);
-        free(note);
+    if (!result->record.ok && result->referrer) {
+        char *url = text_printable(result->referrer);
+        bytes_printf(lines, "     linked from %s\n", url);
+        free(url);
     }
 }
 

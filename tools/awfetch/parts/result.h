@@ -12,8 +12,9 @@ struct result {
     const char *final_url, *content_type, *file, *offered_name;
     unsigned attempts;
     int error;                /* for the summary, which groups failures by it */
-    const char *fields;       /* more JSON, from record_add_string and record_add_number */
-    const char *note;         /* a line to go under a failure on a terminal */
+    bool crawled; /* it has the next two fields */
+    unsigned depth;
+    const char *referrer;
     double marks[MARK_COUNT]; /* for --trace; all 0 if it was never queued */
 };
 

@@ -28,7 +28,7 @@ static const char help[] =
     "  -H @FILE            the same for each line of FILE, which keeps a token out of ps\n"
     "  --cacert FILE       trust these CA certificates in place of the system's\n"
     "  --no-cookies        do not keep the cookies that servers set\n"
-    "  --no-netrc          do not take logins from ~/.netrc\n"
+    "  --no-netrc          do not take credentials from ~/.netrc\n"
     "\n"
     "  --output DIR        save each good body under DIR\n"
     "  --results FILE      write the results to a new FILE, as JSON Lines\n"
@@ -109,13 +109,20 @@ static size_t size(void) {
     return value;
 }
 
-static void append(const char ***array, const char *text) {
+static void append_header(struct settings *settings, const char *text) {
     size_t count = 0;
-    while (*array && (*array)[count])
+    while (settings->headers && settings->headers[count])
         count++;
-    *array = checked(reallocarray(*array, count + 2, sizeof **array));
-    (*array)[count] = text;
-    (*array)[count + 1] = NULL;
+    settings->headers = checked(reallocarray(settings->headers, count + 2, sizeof(char *)));
+    settings->headers[count] = text;
+    settings->headers[count + 1] = NULL;
+}
+
+static void add_exclude(struct settings *settings) {
+    size_t count = ++settings->exclude_count;
+    settings->excludes = checked(reallocarray(settings->excludes, count, sizeof(regex_t)));
+    if (!*optarg || regcomp(&settings->excludes[count - 1], optarg, REG_EXTENDED | REG_NOSUB))
+        usage_error("--exclude needs a regular expression, such as '\\.pdf$', not '%s'", optarg);
 }
 
 static bool is_header(const char *text) {
@@ -136,7 +143,7 @@ static void read_headers(struct settings *settings, const char *name) {
             line[--size] = '\0';
         const char *text = url_list_trim(line);
         if (whole && is_header(text) && text[0] != '#')
-            append(&settings->headers, checked(strdup(text)));
+            append_header(settings, checked(strdup(text)));
         else if (!whole || (text[0] && text[0] != '#'))
             usage_error("line %zu of %s is not 'Name: value'", number, name);
     }
@@ -150,7 +157,7 @@ static void add_header(struct settings *settings) {
     if (optarg[0] == '@')
         read_headers(settings, optarg + 1);
     else if (is_header(optarg))
-        append(&settings->headers, optarg);
+        append_header(settings, optarg);
     else
         usage_error("-H takes 'Name: value', on one line, or @FILE");
 }
@@ -193,7 +200,7 @@ void settings_parse(struct settings *settings, int argc, char **argv) {
         case 'r': settings->retries = count("--retries", 0, 1000); break;
         case 's': settings->max_size = size(); break;
         case 'H': add_header(settings); break;
-        case 'x': append(&settings->excludes, optarg); break;
+        case 'x': add_exclude(settings); break;
         case 'E': settings->no_embeds = true; break;
         case 'F': settings->ignore_nofollow = true; break;
         case 'C': settings->no_cookies = true; break;

@@ -2,6 +2,7 @@
 #ifndef SETTINGS_H
 #define SETTINGS_H
 
+#include <regex.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -13,9 +14,10 @@ struct settings {
     double delay, timeout;
     const char *list, *cacert, *output, *results, *trace;
     bool resume, json, quiet, crawl, no_cookies, no_netrc, no_embeds, ignore_nofollow;
-    const char **headers, **excludes; /* each is NULL, or ends with it; never freed */
+    const char **headers; /* NULL, or ends with it; like the excludes, never freed */
+    regex_t *excludes;
     char **urls;
-    size_t url_count;
+    size_t exclude_count, url_count;
 };
 
 /* Ends the process after --help or --version, and on bad usage. */
