@@ -166,12 +166,14 @@ static void find_readers_programs(const suite *chosen) {
         die("there is no %s/project yet: `make start` creates it", setting("WORK"));
 }
 
-/* Nobody tells a crawler how many pages there are, so the others have to. */
+/* Nobody tells a crawler how many pages there are, so the others have to. Ours must find them all.
+ * A peer may miss 2%, which only makes its job smaller: wget2 misses 3 of git's 218. */
 static void compare_crawls(void) {
     for (entry *one = entries; one < entries + entry_count; one++)
         for (entry *other = entries; other < entries + entry_count; other++)
             if (one->who->role == CRAWLER && one->point == other->point &&
-                has_status(one->row, "ok") && one->row->count < other->row->count)
+                has_status(one->row, "ok") &&
+                one->row->count < other->row->count * (one->who->version ? 0.98 : 1))
                 set_status(one->row, "failed",
                            text("found %ld of %ld pages", one->row->count, other->row->count));
 }

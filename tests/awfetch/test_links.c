@@ -14,8 +14,8 @@ static void note(void *found, const char *url, enum link_kind kind) {
 
 static struct links *open_page(const char *content_type, size_t max_pending, struct bytes *found) {
     bytes_add(found, "", 0);
-    return links_open(
-        &(struct links_options){"http://h/d/p", content_type, "awfetch", max_pending, note, .arg = found});
+    return links_open(&(struct links_options){"http://h/d/p", content_type, "awfetch", max_pending,
+                                              note, .arg = found});
 }
 
 /* The links with a space after each, less the page's own origin. The page comes in small pieces. */
@@ -143,7 +143,7 @@ Test(links, a_long_value_hides_no_other_and_makes_no_false_link) {
     const char *filler = textf("%0100000d", 0);
     expect("text/html",
            textf("<img src=data:,%s srcset='/a 1x, /%s 2x'><a href=/b#%s>", filler, filler, filler),
-           "embed:/a /b ");
+           textf("embed:/a embed:/%s /b ", filler));
 }
 
 Test(links, a_refresh_is_read_in_each_of_its_spellings) {
@@ -233,4 +233,32 @@ Test(links, a_page_gives_up_its_links_rather_than_hold_too_many) {
     cr_assert_eq(count_occurrences(found.data, " "), 1000);
     links_close(links);
     free(found.data);
+}
+
+Test(links, a_data_url_of_any_size_hides_no_other_candidate) {
+    for (size_t size = 10; size < 30000000; size *= 11) {
+        const char *data = textf("data:image/png;base64,%0*d", (int)size, 0);
+        const char *page = textf("<img src=%s srcset='%s 1x, /a 2x'><p style='a:url(%s),url(/b)'>",
+                                 data, data, data);
+        struct bytes found = {0};
+        struct links *links = open_page("text/html", 0, &found);
+        links_feed(links, page, strlen(page));
+        cr_assert_null(links_finish(links));
+        cr_assert_str_eq(found.data, "embed:/a embed:/b ", "after %zu bytes", size);
+        links_close(links);
+        free(found.data);
+    }
+}
+
+Test(links, a_url_in_the_prelude_of_an_at_rule_is_no_link_unless_it_is_imported) {
+    expect("text/css",
+           "@namespace s url(/no); @import /**/ url(/1) supports(a:url(/no));"
+           "@supports (background: url('/no')) { a { background: url(/2) } }"
+           "@-moz-document url(/no) { @font-face { src: url(/3) } } a[b='@']{c:url(/4)}",
+           "embed:/1 embed:/2 embed:/3 embed:/4 ");
+}
+
+Test(links, css_escapes_are_decoded) {
+    expect("text/css", "a{b:url(/\\61 b\\000063d\\2e);c:url('/\\'\\\\')}",
+           "embed:/abcd. embed:/'/ ");
 }

@@ -18,8 +18,8 @@ char *attribute_next_candidate(char **rest);
 /* Cuts the URL out of a refresh, such as "5; url=next". NULL if it has none. */
 char *attribute_refresh_url(char *value, long *seconds);
 
-/* Whether a list such as "noindex, nofollow" holds one of `words`, in either case. Each of those has a
- * space before and after it. `value` may be NULL. */
+/* Whether a list such as "noindex, nofollow" holds one of `words`, in either case. Each of those
+ * has a space before and after it. `value` may be NULL. */
 bool attribute_has_word(const char *value, const char *words);
 
 #endif

@@ -60,7 +60,7 @@ static const struct {
 const char *charset_of_label(const char *label) {
     char plain[32] = "";
     label += strspn(label, " \t\r\n\"'");
-    for (size_t size = 0; !strchr(" \t\r\n\"';", *label) && size < sizeof plain - 1; label++)
+    for (size_t size = 0; !strchr(" \t\r\n\"';>", *label) && size < sizeof plain - 1; label++)
         if (isalnum((unsigned char)*label))
             plain[size++] = (char)tolower((unsigned char)*label);
     for (size_t i = 0; i < sizeof charsets / sizeof *charsets; i++)

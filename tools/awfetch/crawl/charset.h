@@ -9,8 +9,8 @@
 #include "bytes.h"
 
 /* The charset that a label means by the Encoding standard, which is often a larger one than it
- * says: iso-8859-1 is windows-1252. The label ends at a quote, space or semicolon. NULL if it is
- * not known. */
+ * says: iso-8859-1 is windows-1252. The label ends at a quote, space, ">" or semicolon. NULL if it
+ * is not known. */
 const char *charset_of_label(const char *label);
 
 /* The same for the label that follows `key` and "=" in `text`, as in a Content-Type. */

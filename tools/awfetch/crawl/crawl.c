@@ -81,8 +81,9 @@ static int follow(struct crawl *crawl, struct visit *visit) {
         return fail(crawl, visit, -ELOOP, "more than 10 redirects");
     if (frontier_redirect(visit, visit->redirect->final_url))
         return 0;
-    return visit->directory ? fail(crawl, visit, -EXDEV, "redirects to a URL that --exclude matches")
-                            : stop_short(crawl, visit);
+    return visit->directory
+               ? fail(crawl, visit, -EXDEV, "redirects to a URL that --exclude matches")
+               : stop_short(crawl, visit);
 }
 
 /* A page is requested once, and what it gave holds for every link that leads there. But a redirect

@@ -31,7 +31,8 @@ static bool read_escape(struct css *css, char byte) {
     if (size <= sizeof character && css->url.size < MAX_URL)
         bytes_add(&css->url, character, size);
     bool taken = !css->digits || isspace((unsigned char)byte);
-    css->escaped = css->digits = css->code = 0;
+    css->escaped = false;
+    css->digits = css->code = 0;
     return taken;
 }
 
@@ -57,7 +58,8 @@ static void read_code(struct css *css, char byte) {
         return;
     if (!css->escaped && (quoted || in_url)) {
         css->state = TEXT;
-        css->wanted = css->in_prelude ? follows(css, "@import") || follows(css, "porturl(") : in_url;
+        css->wanted =
+            css->in_prelude ? follows(css, "@import") || follows(css, "porturl(") : in_url;
         css->quote = quoted ? byte : ')';
         css->recent = css->url.size = 0;
         bytes_add(&css->url, "", 0);
@@ -86,7 +88,8 @@ static void read_comment(struct css *css, char byte) {
 
 /* Skips most of a style sheet: it stops just short of a byte that can start anything. */
 static const char *skip_plain_code(const char *at, const char *end) {
-    static const bool matters[256] = {['('] = 1, ['"'] = 1, ['\''] = 1, ['/'] = 1, ['\\'] = 1, ['@'] = 1};
+    static const bool matters[256] = {
+        ['('] = 1, ['"'] = 1, ['\''] = 1, ['/'] = 1, ['\\'] = 1, ['@'] = 1};
     const char *stop = at;
     while (stop < end && !matters[(unsigned char)*stop])
         stop++;

@@ -226,8 +226,9 @@ static struct site *move_start(struct visit *visit, const char *target) {
 
 bool frontier_redirect(struct visit *visit, const char *target) {
     struct frontier *frontier = visit->frontier;
-    struct site *site = visit->directory ? move_start(visit, target)
-                                         : site_of_link(&frontier->sites, visit->page->site, target);
+    struct site *site = visit->directory
+                            ? move_start(visit, target)
+                            : site_of_link(&frontier->sites, visit->page->site, target);
     struct page *page = site ? site_page(site, target) : NULL;
     if (!page && (visit->directory ? is_excluded(frontier, target)
                                    : !admit(frontier, site, target, visit->first->anywhere)))

@@ -28,20 +28,24 @@ static const struct name raw_elements[] = {NAME("script"),   NAME("style"),   NA
 
 /* HTML elements that end an SVG or MathML element which was left open. */
 static const struct name breakouts[] = {
-    NAME("b"),      NAME("big"),   NAME("blockquote"), NAME("body"),  NAME("br"),
-    NAME("center"), NAME("code"),  NAME("dd"),         NAME("div"),   NAME("dl"),
-    NAME("dt"),     NAME("em"),    NAME("embed"),      NAME("h1"),    NAME("h2"),
-    NAME("h3"),     NAME("h4"),    NAME("h5"),         NAME("h6"),    NAME("head"),
-    NAME("hr"),     NAME("i"),     NAME("img"),        NAME("li"),    NAME("listing"),
-    NAME("menu"),   NAME("meta"),  NAME("nobr"),       NAME("ol"),    NAME("p"),
-    NAME("pre"),    NAME("ruby"),  NAME("s"),          NAME("small"), NAME("span"),
-    NAME("strong"), NAME("strike"), NAME("sub"),       NAME("sup"),   NAME("table"),
-    NAME("tt"),     NAME("u"),     NAME("ul"),         NAME("var")};
+    NAME("b"),       NAME("big"),  NAME("blockquote"), NAME("body"),  NAME("br"),   NAME("center"),
+    NAME("code"),    NAME("dd"),   NAME("div"),        NAME("dl"),    NAME("dt"),   NAME("em"),
+    NAME("embed"),   NAME("h1"),   NAME("h2"),         NAME("h3"),    NAME("h4"),   NAME("h5"),
+    NAME("h6"),      NAME("head"), NAME("hr"),         NAME("i"),     NAME("img"),  NAME("li"),
+    NAME("listing"), NAME("menu"), NAME("meta"),       NAME("nobr"),  NAME("ol"),   NAME("p"),
+    NAME("pre"),     NAME("ruby"), NAME("s"),          NAME("small"), NAME("span"), NAME("strong"),
+    NAME("strike"),  NAME("sub"),  NAME("sup"),        NAME("table"), NAME("tt"),   NAME("u"),
+    NAME("ul"),      NAME("var")};
 
 /* SVG and MathML elements that hold HTML. */
-static const struct name integration_points[] = {
-    NAME("foreignobject"), NAME("desc"), NAME("title"), NAME("mi"),
-    NAME("mo"),            NAME("mn"),   NAME("ms"),    NAME("mtext")};
+static const struct name integration_points[] = {NAME("foreignobject"),
+                                                 NAME("desc"),
+                                                 NAME("title"),
+                                                 NAME("mi"),
+                                                 NAME("mo"),
+                                                 NAME("mn"),
+                                                 NAME("ms"),
+                                                 NAME("mtext")};
 
 /* `word` is in lower case. */
 static inline bool is(struct name name, struct name word) {
@@ -58,10 +62,17 @@ static inline int find(struct name name, const struct name *words, int count) {
     return -1;
 }
 
-#define IS(name, word) is(name, (struct name){word, sizeof(word) - 1})
+#define IS(text, word) is(text, (struct name){word, sizeof(word) - 1})
 #define FIND(name, words) find(name, words, sizeof(words) / sizeof *(words))
 
-enum { END = 1, SPACE = 2, SLASH = 4, GREATER = 8, EQUALS = 16, ENDS_NAME = SPACE | SLASH | GREATER };
+enum {
+    END = 1,
+    SPACE = 2,
+    SLASH = 4,
+    GREATER = 8,
+    EQUALS = 16,
+    ENDS_NAME = SPACE | SLASH | GREATER
+};
 
 static bool is_in(char byte, int classes) {
     static const unsigned char class_of[256] = {
@@ -177,7 +188,8 @@ static void report(const struct html *html, const struct tag *tag) {
     html->on_tag(html->arg, name, values);
 }
 
-/* Takes a "<" that starts no tag. The dashes that open a comment may close it too, as in "<!-->". */
+/* Takes a "<" that starts no tag. The dashes that open a comment may close it too, as in "<!-->".
+ */
 static char *read_declaration(struct html *html, char *at) {
     if (strnlen(at, LOOKAHEAD) < LOOKAHEAD)
         return at;
@@ -238,7 +250,8 @@ static char *read_raw_text(struct html *html, char *start) {
         }
         if (strncmp(at, "-->", 3) == 0)
             html->script = UNESCAPED;
-        else if (closes || (!html->script && !strncmp(at, "<!--", 4) && !strcmp(html->raw, "script")))
+        else if (closes ||
+                 (!html->script && !strncmp(at, "<!--", 4) && !strcmp(html->raw, "script")))
             html->script = ESCAPED;
         else if (html->script == ESCAPED && starts_name(at, "<script"))
             html->script = DOUBLE_ESCAPED;
@@ -269,7 +282,8 @@ static void read_unread(struct html *html) {
     html->failed = unread->size > HTML_MAX_TAG;
 }
 
-/* An unfinished tag is read again only when it has doubled, so that a long one takes linear time. */
+/* An unfinished tag is read again only when it has doubled, so that a long one takes linear time.
+ */
 void html_feed(struct html *html, const char *data, size_t size) {
     if (size == 0 && html->unread.size > 0)
         read_unread(html);

@@ -36,8 +36,9 @@ void links_add_refresh(struct links *links, const char *value) {
 }
 
 static void obey(struct links *links, const char *directives) {
-    links->pending.nofollow |= attribute_has_word(directives, " nofollow ") ||
-                               (attribute_has_word(directives, " none ") && !strchr(directives, ':'));
+    links->pending.nofollow |=
+        attribute_has_word(directives, " nofollow ") ||
+        (attribute_has_word(directives, " none ") && !strchr(directives, ':'));
 }
 
 /* It may start with the name of the one robot that it is for, or with a directive's name. */
@@ -93,7 +94,8 @@ static void take_tag(void *arg, const char *tag, char *const values[HTML_ATTRIBU
     } else if (strcmp(tag, "image") == 0 || strcmp(tag, "use") == 0) {
         pending_add(pending, EMBED, svg_href ? svg_href : values[HTML_SRC]);
     } else if ((values[HTML_SRC] || values[HTML_POSTER] || values[HTML_SRCSET]) &&
-               (attribute_has_word(tag, " img script iframe frame embed video audio source track ") ||
+               (attribute_has_word(tag,
+                                   " img script iframe frame embed video audio source track ") ||
                 (!strcmp(tag, "input") && attribute_has_word(values[HTML_TYPE], " image ")))) {
         pending_add(pending, EMBED, values[HTML_SRC]);
         pending_add(pending, EMBED, values[HTML_POSTER]);
@@ -138,9 +140,8 @@ static bool read_body(struct links *links, const char *data, size_t size) {
 static void sniff_charset(struct links *links, const char *start) {
     const char *name = starts_with(start, "\xEF\xBB\xBF") ? "UTF-8"
                        : starts_with(start, "\xFF\xFE")   ? "UTF-16LE"
-                       : starts_with(start, "\xFE\xFF")
-                           ? "UTF-16BE"
-                           : charset_after(links->pending.options.content_type, "charset");
+                       : starts_with(start, "\xFE\xFF")   ? "UTF-16BE"
+                                                          : links->pending.charset.name;
     links->pending.charset.name = name;
     if (links->html.xml && starts_with(start, "<?xml")) {
         char *declaration = checked(strndup(start, strcspn(start, ">")));
@@ -160,7 +161,8 @@ static bool sniff(struct links *links) {
     links->sniffed = true;
     bytes_add(&start, "", 0);
     sniff_charset(links, start.data);
-    if (links->type == UNTYPED && memchr("<\xEF\xFE\xFF", start.data[strspn(start.data, SPACES)], 4))
+    if (links->type == UNTYPED &&
+        memchr("<\xEF\xFE\xFF", start.data[strspn(start.data, SPACES)], 4))
         links->type = PAGE;
     if (links->type != PAGE || strstr(start.data, "urlset") || strstr(start.data, "sitemapindex"))
         links->sitemap = sitemap_open(links->type == XML, take_loc, &links->pending);
@@ -201,8 +203,10 @@ struct links *links_open(const struct links_options *options) {
     const char *type = options->content_type, *url = options->url;
     struct links *links = checked(calloc(1, sizeof *links));
     links->pending.options = *options;
-    links->html = (struct html){take_tag, take_css, links,
-                                .xml = starts_with(type, "application/xhtml+xml")};
+    links->pending.options.url = checked(strdup(url));
+    links->pending.charset.name = charset_after(type, "charset");
+    links->html =
+        (struct html){take_tag, take_css, links, .xml = starts_with(type, "application/xhtml+xml")};
     if (links->html.xml || starts_with(type, "text/html"))
         links->type = options->no_html ? OTHER : PAGE;
     else if (starts_with(type, "text/css"))
@@ -222,6 +226,7 @@ void links_close(struct links *links) {
         return;
     sitemap_close(links->sitemap);
     pending_free(&links->pending);
+    free((char *)links->pending.options.url);
     free(links->unread.data);
     free(links->html.unread.data);
     free(links->css.url.data);

@@ -17,11 +17,10 @@ enum link_kind {
 /* Takes a resolved http or https URL, which lasts for the call. It may have come before. */
 typedef void link_fn(void *arg, const char *url, enum link_kind kind);
 
-/* The strings must last until links_finish. */
 struct links_options {
     const char *url;          /* of the body, resolved */
     const char *content_type; /* "" if it has none */
-    const char *agent;        /* our name in robots directives */
+    const char *agent;        /* our name in robots directives; a constant */
     size_t max_pending;       /* bytes of links; 0 for no limit */
     link_fn *found;
     void *arg;

@@ -41,7 +41,8 @@ static char *resolve(struct pending *pending, const char *base, const char *refe
     return idn_encode(url_resolve(base, reference, NULL));
 }
 
-void pending_give(struct pending *pending, const char *base, const char *reference, enum link_kind kind) {
+void pending_give(struct pending *pending, const char *base, const char *reference,
+                  enum link_kind kind) {
     if (kind == LINK_EMBED && (!*reference || *reference == '#'))
         return; /* it is a part of this page, or nothing */
     char *url = resolve(pending, base, reference);
@@ -63,14 +64,17 @@ static void give_value(struct pending *pending, const char *base, enum role role
         free(css.url.data);
     } else if (role == REFRESH) {
         if ((value = attribute_refresh_url(value, &seconds)))
-            pending_give(pending, base, value, seconds <= MAX_REDIRECT_SECONDS ? LINK_REDIRECT : anchor);
+            pending_give(pending, base, value,
+                         seconds <= MAX_REDIRECT_SECONDS ? LINK_REDIRECT : anchor);
     } else {
         pending_give(pending, base, value, role == ANCHOR ? anchor : LINK_EMBED);
     }
 }
 
 void pending_flush(struct pending *pending) {
-    char *base = pending->base ? resolve(pending, pending->options.url, decode(pending, ANCHOR, pending->base)) : NULL;
+    char *base = pending->base ? resolve(pending, pending->options.url,
+                                         decode(pending, ANCHOR, pending->base))
+                               : NULL;
     for (size_t at = 0; at < pending->values.size; at += strlen(pending->values.data + at) + 1)
         give_value(pending, base ? base : pending->options.url, pending->values.data[at],
                    decode(pending, pending->values.data[at], pending->values.data + at + 1));

@@ -13,7 +13,8 @@ enum role { ANCHOR = 1, EMBED, SRCSET, REFRESH, STYLE, CSS_URL };
 
 enum { RECENT_COUNT = 512 };
 
-/* Starts zeroed. The owner fills in the first part as it learns it, and pending_free frees that too.
+/* Starts zeroed. The owner fills in the first part as it learns it, and pending_free frees that
+ * too.
  */
 struct pending {
     struct links_options options;
@@ -31,7 +32,8 @@ struct pending {
 void pending_add(struct pending *pending, enum role role, const char *value);
 
 /* Resolves one reference now, and gives it to options.found. */
-void pending_give(struct pending *pending, const char *base, const char *reference, enum link_kind kind);
+void pending_give(struct pending *pending, const char *base, const char *reference,
+                  enum link_kind kind);
 
 /* Decodes and resolves what is pending, and gives it to options.found. */
 void pending_flush(struct pending *pending);

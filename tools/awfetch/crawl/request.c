@@ -40,7 +40,8 @@ void request_robots(struct fetch *fetch, struct site *site, struct scheduler *sc
         if (result.error && !absent)
             bytes_printf(&problem, "could not fetch robots.txt: %s", result.record.error);
         else if (site->robots.delay > MAX_CRAWL_DELAY)
-            bytes_printf(&problem, "not crawled: robots.txt asks for a Crawl-delay of more than %d s",
+            bytes_printf(&problem,
+                         "not crawled: robots.txt asks for a Crawl-delay of more than %d s",
                          MAX_CRAWL_DELAY);
         else
             scheduler_set_delay(scheduler, site->origin, site->robots.delay);

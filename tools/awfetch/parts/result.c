@@ -13,9 +13,9 @@
 
 struct result *result_copy(const struct result *result) {
     struct result copy = *result;
-    const char **strings[] = {&copy.record.url,   &copy.record.error, &copy.final_url,
-                              &copy.content_type, &copy.file,         &copy.offered_name,
-                              &copy.referrer, NULL};
+    const char **strings[] = {
+        &copy.record.url, &copy.record.error, &copy.final_url, &copy.content_type,
+        &copy.file,       &copy.offered_name, &copy.referrer,  NULL};
     size_t size = sizeof copy;
     for (const char ***string = strings; *string; string++)
         size += **string ? strlen(**string) + 1 : 0;

@@ -11,7 +11,7 @@ struct result {
     struct record record; /* the fields that every fetch program has */
     const char *final_url, *content_type, *file, *offered_name;
     unsigned attempts;
-    int error;                /* for the summary, which groups failures by it */
+    int error;    /* for the summary, which groups failures by it */
     bool crawled; /* it has the next two fields */
     unsigned depth;
     const char *referrer;
