@@ -42,8 +42,9 @@ static ssize_t discard_input(int fd) {
 
 /* Only TCP has any: a Unix socket delivers at once. */
 static int unacknowledged_bytes(int fd) {
-    int bytes = 0;
-    if (ioctl(fd, SIOCOUTQNSD, &bytes) == 0)
+    int family = AF_UNIX, bytes = 0;
+    getsockopt(fd, SOL_SOCKET, SO_DOMAIN, &family, &(socklen_t){sizeof family});
+    if (family != AF_UNIX)
         ioctl(fd, SIOCOUTQ, &bytes);
     return bytes;
 }
