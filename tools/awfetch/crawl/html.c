@@ -3,8 +3,11 @@
  * where to try again once more has come. */
 #include "html.h"
 
+#include <endian.h>
 #include <string.h>
 #include <sys/param.h>
+
+#define INLINE static inline __attribute__((always_inline))
 
 enum { SLICE = 32 << 10, LOOKAHEAD = sizeof "</noframes>" };
 
@@ -47,14 +50,19 @@ static const struct name integration_points[] = {NAME("foreignobject"),
                                                  NAME("ms"),
                                                  NAME("mtext")};
 
-/* `word` is in lower case. */
-static inline bool is(struct name name, struct name word) {
-    return name.size == word.size && (name.text[0] | 32) == word.text[0] &&
-           strncasecmp(name.text, word.text, word.size) == 0;
+/* One number that tells most names apart, so that the branches which compare them are predictable. */
+static inline size_t key_of(struct name name) {
+    return name.size << 16 | (name.text[0] & 31) << 8 | (name.text[name.size - 1] & 31);
 }
 
-/* The index, or -1. Unrolled over constants, this is a few comparisons of size for most names. */
-static inline int find(struct name name, const struct name *words, int count) {
+/* `word` is in lower case. */
+static inline bool is(struct name name, struct name word) {
+    return key_of(name) == key_of(word) && (memcmp(name.text, word.text, word.size) == 0 ||
+                                            strncasecmp(name.text, word.text, word.size) == 0);
+}
+
+/* The index, or -1. Unrolled, it compares with constants. */
+INLINE int find(struct name name, const struct name *words, int count) {
 #pragma GCC unroll 64
     for (int i = 0; i < count; i++)
         if (is(name, words[i]))
@@ -87,10 +95,15 @@ static char *skip(char *at, int classes) {
     return at;
 }
 
-static char *skip_to(char *at, int classes) {
-    while (!is_in(*at, classes | END))
-        at++;
-    return at;
+/* Letters have bit 6 set and no delimiter has, so most names end in one step of eight bytes. */
+static inline char *skip_to(char *at, int classes) {
+    for (;; at++) {
+        uint64_t word;
+        memcpy(&word, at, sizeof word);
+        at += __builtin_ctzll((~le64toh(word) & 0x4040404040404040) | 1ULL << 63) / 8;
+        if (is_in(*at, classes | END))
+            return at;
+    }
 }
 
 struct tag {
@@ -101,7 +114,7 @@ struct tag {
 };
 
 /* Of two attributes with one name, the first counts. */
-static inline char *read_attribute(struct html *html, struct tag *tag, char *start) {
+INLINE char *read_attribute(struct html *html, struct tag *tag, char *start) {
     char *end = skip_to(start + 1, ENDS_NAME | EQUALS), *at = skip(end, SPACE), *value = end;
     int index = FIND(((struct name){start, end - start}), attribute_names);
     if (*at == '=') {
@@ -120,7 +133,7 @@ static inline char *read_attribute(struct html *html, struct tag *tag, char *sta
 }
 
 /* This one returns NULL if the tag is unfinished. */
-static inline char *read_tag(struct html *html, struct tag *tag, char *start) {
+INLINE char *read_tag(struct html *html, struct tag *tag, char *start) {
     tag->closing = start[1] == '/';
     tag->present = 0;
     html->token = start + 1 + tag->closing;
@@ -267,6 +280,7 @@ static char *read_raw_text(struct html *html, char *start) {
 
 static void read_unread(struct html *html) {
     struct bytes *unread = &html->unread;
+    memset(bytes_reserve(unread, sizeof(uint64_t)), 0, sizeof(uint64_t)); /* for skip_to */
     char *at = unread->data, *end = at + unread->size;
     for (char *before = NULL; at != before;) {
         before = at;

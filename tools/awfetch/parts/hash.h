@@ -6,6 +6,10 @@
 
 #include "bytes.h"
 
+/* A quick hash for tables, which takes eight bytes at a step. */
+unsigned hash_bytes(const void *data, size_t size);
+
+#define HASH_FUNCTION(key, size, hash) ((hash) = hash_bytes(key, size))
 #define uthash_fatal(message) checked(NULL)
 #include <uthash.h>
 
