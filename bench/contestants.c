@@ -62,12 +62,18 @@ const contestant contestants[] = {
     {BUILT("await", "peers/await-tasks", "libawait", 0x2468e0), .role = RUNTIME},
     {BUILT("await-server", "06_semaphore/examples/http_server", "libawait", 0x2468e0),
      .role = SERVER, UNLESS_BUILT("06_semaphore/examples/http_server")},
+    {BUILT("reference-server", "reference/chat/chat", "step 13, reference", 0x5b2a9e),
+     .role = SERVER, UNLESS_BUILT("reference/chat/chat")},
     {BUILT("threads-server", "peers/threads-server", "a thread for each client", 0xf2762e),
      .role = SERVER},
 
     {"yours", "yours", 0xff2d87, "\"$WORK\"/project/fetch", .readers = true,
      .skip_if = "env -u MAKEFLAGS -u BUILD -u CFLAGS make -C \"$WORK\"/project >/dev/null ||"
                 " echo \"make -C $WORK/project fails\""},
+    {"your-server", "your chat server", 0xff2d87, "\"$WORK\"/project/chat/chat", .role = SERVER,
+     .readers = true, .limited = true,
+     .skip_if = "env -u MAKEFLAGS -u BUILD -u CFLAGS make -C \"$WORK\"/project/chat >/dev/null ||"
+                " echo \"make -C $WORK/project/chat fails\""},
     {"extra", "your fetcher", 0xff7ab5, "\"$EXTRA\"", .readers = true},
 
     {PYTHON("py-blocking", "blocking.py", "Python, blocking", 0x9c8468, CPYTHON),
@@ -96,7 +102,8 @@ const contestant contestants[] = {
     {PYTHON("uvloop", "tasks.py", "asyncio on uvloop", 0x4d5866, MODULES("uvloop")),
      .role = RUNTIME, .divisor = 5},
     {PYTHON("uvloop-server", "server_uvloop.py", "asyncio on uvloop", 0x4d5866, MODULES("uvloop")),
-     .role = SERVER},
+     .role = SERVER,
+     .skip_if = "\"$PYTHON\" -c 'from asyncio import timeout' 2>&- || echo needs Python 3.11"},
 
     {GO("go", "go-fetch", " --retries $RETRIES", "Go net/http"), .limited = true},
     {GO("go-tasks", "go-tasks", "", "Go"), .role = RUNTIME},

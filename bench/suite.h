@@ -87,6 +87,8 @@ typedef struct {
     point points[6];
 } scenario;
 
+#define NEEDS_WRK "command -v wrk >/dev/null || echo needs wrk"
+
 typedef enum { BARS, LINES, TIMELINE } figure_kind;
 
 typedef struct {
@@ -106,6 +108,7 @@ typedef struct {
     const char *scenario, *point;
     const char *against, *against_point;
     double least, most;
+    bool with_range; /* for a ratio to one rival that is within the noise of its bound */
 } target;
 
 typedef struct {

@@ -14,9 +14,8 @@ static const scenario scenarios[] = {
      .points = {{"30,000", 30000, .operation = "sleep"},
                 {"100,000", 100000, .operation = "sleep", .may_fail = "await"}}},
     {"server", "A keep-alive HTTP server on one core, under wrk with 100 and 10,000 connections",
-     "await-server threads-server libuv-server go-server uvloop-server", NO_SERVER,
-     .skip_if = "command -v wrk >/dev/null || echo needs wrk", .cost = CPU_PER_REQUEST,
-     .time_limit = 15, .rounds = 5,
+     "await-server reference-server threads-server libuv-server go-server uvloop-server", NO_SERVER,
+     .skip_if = NEEDS_WRK, .cost = CPU_PER_REQUEST, .time_limit = 15, .rounds = 5,
      .points = {{"100", .limit = 100},
                 {"10,000", .limit = 10000, .may_fail = "threads-server", .thorough = true}}},
     {0},
@@ -39,6 +38,9 @@ static const figure figures[] = {
         job, "go-tasks uvloop", .least = (times)
 #define SERVING(job, words, peer)                                                                  \
     job " connections, " words, "await-server", CPU_PER_REQUEST, "server", job, peer
+#define REFERENCE(job)                                                                             \
+    job " connections, CPU as a multiple of libawait's", "reference-server", CPU_PER_REQUEST,      \
+        "server", job, "await-server", .most = 1.15, .with_range = true
 
 static const target targets[] = {
     {CHEAPER("yield", 8)},
@@ -50,12 +52,14 @@ static const target targets[] = {
      .most = 5},
     {"CPU for 100,000 sleepers, as a multiple of Go's", "await", CPU, "sleepers", "100,000",
      "go-tasks", .most = 1},
-    {SERVING("100", "times less CPU than Go", "go-server"), .least = 2},
-    {SERVING("10,000", "times less CPU than Go", "go-server"), .least = 2},
+    {SERVING("100", "times less CPU than Go", "go-server"), .least = 2, .with_range = true},
+    {SERVING("10,000", "times less CPU than Go", "go-server"), .least = 2, .with_range = true},
     {SERVING("100", "CPU as a multiple of libuv's", "libuv-server"), .most = 1.1},
     {SERVING("10,000", "CPU as a multiple of libuv's", "libuv-server"), .most = 1.1},
+    {REFERENCE("100")},
+    {REFERENCE("10,000")},
     {0},
 };
 
 const suite tasks_suite = {
-    "bench-tasks", "Await in C: the cost of a task", 340, 30, scenarios, figures, targets};
+    "bench-tasks", "Await in C: the cost of a task", 400, 30, scenarios, figures, targets};

@@ -40,8 +40,8 @@ peers,lessons,shell  command  curl                      curl
 peers,soak           command  wget                      wget
 peers                command  wget2                     wget2
 peers                command  aria2c                    aria2
-peers,runtimes       command  wrk                       wrk
-runtimes             command  pgrep                     procps
+peers,runtimes,wrk   command  wrk                       wrk
+runtimes,wrk         command  pgrep                     procps
 runtimes,lint        library  libuv                     libuv1-dev
 peers                python   scrapy                    python3-scrapy
 peers                python   lxml                      python3-lxml

@@ -80,7 +80,7 @@ static void apply_load(run *trial, pid_t measure, int port) {
     if (!wait_for_listener(measure, port))
         return;
     pid_t wrk = start_command("wrk --threads 1 --connections $LIMIT --duration 5 --timeout 30"
-                              " http://127.0.0.1:$PORT/",
+                              " http://127.0.0.1:$PORT/hello",
                               OTHER_CORE, out_path("work/stdout"), NULL);
     usleep(700000);
     kill(wrk, SIGSTOP);

@@ -109,6 +109,15 @@ static double best_rival(const target *goal, const char *id, double time_limit, 
     return best;
 }
 
+/* From the worst round of one against the best of the other, to the reverse. */
+static const char *ratio_range(const target *goal, const result *row) {
+    const result *rival = find_result(goal->scenario, goal->point, goal->against);
+    const statistic *above = &(goal->least ? rival : row)->of[goal->metric];
+    const statistic *below = &(goal->least ? row : rival)->of[goal->metric];
+    return text(" (%s to %s)", format_number(above->min / below->max),
+                format_number(above->max / below->min));
+}
+
 static void print_target(FILE *out, markup style, const target *goal, const char *id,
                          double time_limit, const int *widths) {
     const result *row = find_result(goal->scenario, goal->point, id);
@@ -131,13 +140,15 @@ static void print_target(FILE *out, markup style, const target *goal, const char
                               limit < 1000 ? text("%g", limit) : format_number(limit), unit);
     const char *cells[] = {
         text("%s: %s", find_contestant(id)->label, goal->text), limit ? wanted : "completes",
-        isnan(value) ? "" : text("%s%s%s", bound ? "over " : "", format_number(value), unit),
+        isnan(value) ? ""
+                     : text("%s%s%s%s", bound ? "over " : "", format_number(value), unit,
+                            goal->with_range ? ratio_range(goal, row) : ""),
         verdict, NULL};
     print_row(out, style, cells, widths);
 }
 
 void print_targets(FILE *out, markup style, const suite *chosen) {
-    static const int widths[] = {-70, 18, 11, -1};
+    static const int widths[] = {-70, 18, 20, -1};
     bool any = false;
     for (const target *goal = chosen->targets; goal->text; goal++) {
         if (style == PLAIN && !is_chosen(goal->scenario))
