@@ -1,5 +1,5 @@
 #!/bin/bash
-# Runs Criterion suites side by side and adds up their results.
+# Runs Criterion suites, and the course's conformance suite, side by side and adds up their results.
 #   tests/run.sh PROGRAM...
 # TEST_FLAGS go to Criterion. Tests mostly wait, so more run at once than there are cores.
 set -u
@@ -24,11 +24,16 @@ run_suite() {
     local report=$scratch/$name.tap
     read -ra flags <<<"${TEST_FLAGS:-}"
     : >"$report"
-    timeout --foreground --kill-after 5 "$limit" "$1" --jobs "$jobs" --color=never \
-        --tap="$report" "${flags[@]}" >"$scratch/$name.log" 2>&1
+    local command=("$1" --jobs "$jobs" --color=never --tap="$report" "${flags[@]}")
+    [ "$name" != conformance ] || command=("${PYTHON:-python3}" -B tools/course/runner/main.py conform-course)
+    timeout --foreground --kill-after 5 "$limit" "${command[@]}" >"$scratch/$name.log" 2>&1
     status=$?
     passed=$(grep -a '^ok ' "$report" | grep -avc ' # SKIP')
     failed=$(grep -ac '^not ok ' "$report")
+    if [ "$name" = conformance ] && grep -ax '[0-9]* passed, [0-9]* failed' "$scratch/$name.log" >"$report"; then
+        read -r passed _ failed _ <"$report"
+        grep -a '^skipped ' "$scratch/$name.log"
+    fi
     # A test that leaks is "ok" in the report, and shows only in the exit status.
     if ((failed == 0)) && { ((status != 0)) || [ ! -s "$report" ]; }; then
         failed=1

@@ -1,8 +1,9 @@
-# tests/tasks on the small runner in tests/runner, which only forks for each test. That is what
-# qemu-user can follow, and it spares Valgrind a start-up for each test. Only the part of the
-# library that needs nothing but libc is built.
+# tests/tasks on the course's harness, which only forks for each test. That is what qemu-user can
+# follow, and it spares Valgrind a start-up for each test. Only the part of the library that needs
+# nothing but libc is built.
 
-ALONE_SOURCES := $(wildcard tests/runner/*.c tests/tasks/*.c 05_coroutines/lib/task/*.S) \
+ALONE_SOURCES := tools/course/harness/harness.c \
+    $(wildcard tests/tasks/*.c 05_coroutines/lib/task/*.S) \
     $(wildcard 05_coroutines/lib/task/*.c 05_coroutines/lib/io/*.c) \
     $(addprefix 04_callbacks/lib/,loop.c timer_heap.c) \
     $(addprefix 06_semaphore/lib/,semaphore.c queue.c)

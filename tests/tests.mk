@@ -4,11 +4,12 @@
 
 SUITES ?= conformance $(filter-out libraries, \
     $(sort $(patsubst tests/%/,%,$(dir $(wildcard tests/*/test_*.c)))))
+CRITERION_SUITES = $(filter-out conformance,$(SUITES))
 TEST_SUPPORT := $(BUILD)/obj/tests/support.a
 $(TEST_SUPPORT): $(call objects,$(wildcard tests/support/*.c tools/course/support/*.c))
 
-$(BUILD)/obj/tests/%.o: INCLUDES += -Itools/course/support $(COMMON_INCLUDES) $(LIB_INCLUDES) \
-    -DBUILD_DIR='"$(BUILD)"'
+$(BUILD)/obj/tests/%.o: INCLUDES += -Itests/support -Itools/course/support -Itools/course/harness \
+    $(COMMON_INCLUDES) $(LIB_INCLUDES) -DBUILD_DIR='"$(BUILD)"'
 
 define suite_rules
 $(BUILD)/tests/$(1): $(call objects,$(wildcard tests/$(1)/*.c)) $(TEST_SUPPORT) $(LIBCOMMON) \
@@ -16,7 +17,7 @@ $(BUILD)/tests/$(1): $(call objects,$(wildcard tests/$(1)/*.c)) $(TEST_SUPPORT) 
 	$$(call show,LD)
 	$(Q)$$(LINK) $$(call package_libs,criterion)
 endef
-$(foreach suite,$(SUITES),$(eval $(call suite_rules,$(suite))))
+$(foreach suite,$(CRITERION_SUITES),$(eval $(call suite_rules,$(suite))))
 -include $(SUITES:%=tests/%/suite.mk)
 
 .PHONY: test run-tests run-suites
@@ -26,5 +27,6 @@ test: ## Run the test suites (SUITES=common narrows)
 
 # run-suites builds only what the suites ask for, which is quicker while working on one.
 run-tests: all
-run-tests run-suites: $(SUITES:%=$(BUILD)/tests/%) $(SERVER)
-	@tests/run.sh $(SUITES:%=$(BUILD)/tests/%)
+run-suites: $(if $(filter conformance,$(SUITES)),$(PROGRAMS))
+run-tests run-suites: $(CRITERION_SUITES:%=$(BUILD)/tests/%) $(SERVER)
+	@$(RUNNER_SETTINGS) tests/run.sh $(SUITES:%=$(BUILD)/tests/%)

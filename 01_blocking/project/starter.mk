@@ -6,11 +6,12 @@
 CFLAGS ?= -O2 -g
 # Stack clash protection keeps a large frame from stepping over the guard below a task's stack.
 FLAGS := -std=c11 -Wall -Wextra -Werror=implicit-function-declaration -pthread \
-    -fstack-clash-protection -D_GNU_SOURCE -iquote . -iquote given -idirafter . -include given/version.h
+    -fstack-clash-protection -D_GNU_SOURCE -iquote . -iquote given -iquote given/internal \
+    -idirafter . -include given/internal/version.h
 
 SOURCES := $(wildcard *.c *.S)
 HEADERS := $(wildcard *.h given/*.h)
-GIVEN := $(wildcard given/*.c)
+GIVEN := $(wildcard given/internal/*.c)
 GIVEN_OBJECTS := $(GIVEN:%.c=build/%.o)
 
 fetch: $(SOURCES) $(HEADERS) $(GIVEN_OBJECTS)
@@ -30,7 +31,7 @@ build/%: examples/%.c $(SOURCES) $(HEADERS) $(GIVEN_OBJECTS)
 build/%: given/examples/%.c $(SOURCES) $(HEADERS) $(GIVEN_OBJECTS)
 	@echo '  CC $@' && $(BUILD_EXAMPLE)
 
-$(GIVEN_OBJECTS): build/%.o: %.c $(wildcard given/*.h)
+$(GIVEN_OBJECTS): build/%.o: %.c $(wildcard given/*.h given/internal/*.h)
 	@mkdir -p $(@D)
 	@$(CC) $(FLAGS) $(CFLAGS) -c -o $@ $<
 

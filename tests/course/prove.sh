@@ -3,14 +3,15 @@
 # designs pass, and wrong answers are caught. PROOFS='mistakes arm64' narrows.
 set -u
 here=tools/course/steps
-steps=$here/steps.sh
 scratch=$(mktemp -d) || exit
 trap 'wait; rm -rf "$scratch"' EXIT
-unset CASE CHECK_MEMO
+unset CASE PART
+runner() { "$PYTHON" -B tools/course/runner/main.py "$@"; }
+check() { WORK=${2%/*} N=$1 runner step; }
 
 # Runs a proof on a new folder, $dir.
 attempt() {
-    dir=$(mktemp -d "$scratch/XXXXXX")
+    dir=$(mktemp -d "$scratch/XXXXXX")/project
     "$@" >"$dir.log" 2>&1 && return
     printf 'FAILED: %s\n%s\n' "$*" "$(<"$dir.log")"
     touch "$scratch/failed"
@@ -25,13 +26,13 @@ queue() {
 }
 
 passes() {
-    "$steps" reference "$1" "$dir" && "$steps" hint "$1" 3 && "$steps" check "$1" "$dir" &&
+    runner reference "$1" "$dir" && N=$1 HINT=3 runner hint && check "$1" "$dir" &&
         ! grep warning: "$dir.log"
 }
 
 # fails N TEXT: $dir fails step N, and the feedback has TEXT.
 fails() {
-    STEP_SECONDS=${seconds:-2} "$steps" check "$1" "$dir" >"$dir.feedback"
+    check "$1" "$dir" >"$dir.feedback"
     [ $? = 1 ] && grep -aq -- "$2" "$dir.feedback" && return
     cat "$dir.feedback"
     return 1
@@ -39,17 +40,14 @@ fails() {
 
 # With every word that shows a step to be started, so that it is the checks that say no.
 is_not_enough() {
-    "$steps" reference $(($1 - 1)) "$dir"
-    "$steps" check "$1" "$dir"
-    [ $? = 3 ] || return
+    runner reference $(($1 - 1)) "$dir"
+    check "$1" "$dir" | grep 'is not started' || return
     sed -n 's,^[0-9]* step,//,p' "$here/steps.txt" >>"$dir/fetch.c"
-    # From step 5 on, earlier steps' checks run first, and have to pass on a busy machine.
-    local seconds=$(($1 < 5 ? 2 : 60))
     fails "$1" "of step $1: \|are not defined"
 }
 
 is_caught() {
-    "$steps" reference "${1%:*}" "$dir"
+    runner reference "${1%:*}" "$dir"
     cp "$dir/$3" "$dir.before"
     if [[ $4 = '< '* ]]; then cp "tests/course/mistakes/${4#< }" "$dir/$3"; else sed -i "$4" "$dir/$3"; fi
     ! cmp -s "$dir/$3" "$dir.before" && CASE=$2 fails "${1#*:}" "CASE=$2"
@@ -57,38 +55,38 @@ is_caught() {
 
 # A later step's checks would fail too, and give the wrong cause.
 the_earliest_fault_is_blamed() {
-    "$steps" reference 7 "$dir"
+    runner reference 7 "$dir"
     sed -i '/memset(watches/d' "$dir/loop.c"
     fails 7 'of step 4: '
 }
 
 # poll, a sorted list, ucontext and malloc; and a recv that tries before it waits.
 other_design_passes() {
-    "$steps" reference 12 "$dir"
+    runner reference 12 "$dir"
     rm "$dir"/{switch.S,heap.c,heap.h}
     cp tests/course/second_design/* "$dir"
     sed -i 's/while (!(error = wait_until_ready(fd, AW_READ)))/for (error = aw_yield(); !error; error = wait_until_ready(fd, AW_READ))/' \
         "$dir/socket.c"
-    "$steps" check 12 "$dir"
+    check 12 "$dir"
 }
 
 edge_triggered_passes() {
-    "$steps" reference 3 "$dir"
+    runner reference 3 "$dir"
     sed -i 's/? EPOLLIN : EPOLLOUT/? EPOLLIN | EPOLLET : EPOLLOUT | EPOLLET/' "$dir/fetch.c"
-    "$steps" check 3 "$dir"
+    check 3 "$dir"
 }
 
 # qemu-user's has threads of its own, so the check that counts them is left out.
 passes_on_arm64() {
     local source check name
-    "$steps" start "$dir" && "$steps" reference 12 "$dir" && rm "$dir"/{fetch.c,pool.c} || return
-    (cd "$dir" && aarch64-linux-gnu-gcc -O2 -D_GNU_SOURCE -iquote given -c ./*.[cS] given/clock.c \
-        "$OLDPWD/tools/course/harness/check.c") || return
+    runner reference 12 "$dir" && rm "$dir"/{fetch.c,pool.c} || return
+    (cd "$dir" && aarch64-linux-gnu-gcc -O2 -D_GNU_SOURCE -iquote given -c ./*.[cS] given/internal/clock.c \
+        "$OLDPWD"/tools/course/harness/*.c) || return
     for source in "$here"/checks/{06,07,08,09,10,11}.c; do
         check=$dir/$(basename "$source" .c)
         aarch64-linux-gnu-gcc -O2 -D_GNU_SOURCE -static -Itools/course/harness -iquote "$dir" -o "$check" "$source" "$dir"/*.o || return
         while read -r name; do
-            STEP_SECONDS=60 qemu-aarch64 "$check" "$name" || return
+            timeout 60 qemu-aarch64 "$check" "$name" || return
         done < <(qemu-aarch64 "$check" --list | grep -v 'one_thread\|FINISHED')
     done
 }

@@ -7,7 +7,7 @@ shell: ## Open a shell that has a practice server of its own ($PRACTICE_URL)
 	@$(NEEDS) --optional shell
 	@$(MAKE) $(PARALLEL) $(SERVER) >/dev/null
 	@env -u MAKEFLAGS -u MAKELEVEL $(SERVER) -- env COURSE_BUILD=$(BUILD) \
-	    BASH_ENV=tools/course/work/shell.sh bash --rcfile tools/course/work/shell.sh || true
+	    BASH_ENV=tools/course/shell.sh bash --rcfile tools/course/shell.sh || true
 
 lesson-programs:
 	@$(NEEDS) build lessons https

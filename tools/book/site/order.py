@@ -1,11 +1,12 @@
 """The order of the pages, read from the pages themselves, so that there is no list to keep.
 
-Lessons follow their Next links. A step follows the lesson that steps.sh names for it. The reference
+Lessons follow their Next links. A step follows the lesson that steps.txt names for it. The reference
 is in the order of the README's links, and a folder's pages in that of the folder's README.
 """
 
 import re
 import subprocess
+import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from page import Page, Rot
 from replay.record import REPLAYS
 
 HOME = Path("README.md")
-STEPS = Path("tools/course/steps/steps.sh")
+STEPS = [sys.executable, "-B", "tools/course/runner/main.py", "steps"]
 NEXT = re.compile(r"\bNext: \[[^]]*\]\(([^)]+)\)")
 
 # A page, or a title and what is under it.
@@ -62,7 +63,7 @@ def lessons() -> list[Path]:
 def steps() -> dict[Path, list[Path]]:
     """The steps that follow each lesson."""
     after = defaultdict(list)
-    for row in subprocess.check_output([STEPS, "list"], text=True).splitlines():
+    for row in subprocess.check_output(STEPS, text=True).splitlines():
         number, lesson, page, _ = row.split("\t")
         if not Path(page).is_file():
             raise Rot(f"step {number} has no page: {page} is missing")

@@ -1,14 +1,14 @@
-/* One set of cases for every fetch program. Each case runs once for each program that it suits,
- * with a practice server of its own. */
+/* One set of cases for every fetch program. CONFORM_PROGRAM names the program, and CONFORM_TRAITS
+ * decides which cases suit it. Each case has a practice server of its own. */
 #ifndef CONFORMANCE_H
 #define CONFORMANCE_H
 
-#include <criterion/criterion.h>
-#include <criterion/parameterized.h>
 #include <signal.h>
 #include <string.h>
 
-#include "support.h"
+#include "fixtures.h"
+#include "harness.h"
+#include "json_value.h"
 
 enum trait {
     ANY = 0,
@@ -24,23 +24,21 @@ enum trait {
     IO_URING = 1 << 9, /* is skipped where that cannot be used */
 };
 
-enum { MAX_PROGRAMS = 32 };
-
 /* Defines a case for the programs that have every trait in `with` and none in `without`. */
 #define CASE(name, with, without)                                                                  \
     static void name(void);                                                                        \
-    ParameterizedTestParameters(conformance, name) {                                               \
-        static int chosen[MAX_PROGRAMS];                                                           \
-        return cr_make_param_array(int, chosen, choose_programs(chosen, with, without));           \
-    }                                                                                              \
-    ParameterizedTest(const int *number, conformance, name) {                                      \
-        begin_case(*number, #name);                                                                \
+    static void run_##name(void) {                                                                 \
+        begin_case();                                                                              \
         name();                                                                                    \
+    }                                                                                              \
+    __attribute__((constructor)) static void add_##name(void) {                                    \
+        if (program_suits(with, without))                                                          \
+            add_check(__FILE__, __LINE__, #name, "", run_##name);                                  \
     }                                                                                              \
     static void name(void)
 
-size_t choose_programs(int *chosen, unsigned with, unsigned without);
-void begin_case(int number, const char *name);
+bool program_suits(unsigned with, unsigned without);
+void begin_case(void);
 /* NULL where io_uring can be used. */
 const char *why_no_io_uring(void);
 
@@ -48,8 +46,6 @@ extern struct program {
     const char *path;
     unsigned traits;
 } program;
-/* The command that runs only this case, on this program. */
-extern const char *rerun_command;
 extern struct test_server server;
 
 /* ---- Running the program. Each call replaces `process`. ---- */

@@ -4,28 +4,33 @@ void expect_status(int status, const char *why) {
     EXPECT(process->status == status, "exit status %d, not %d: %s", status, process->status, why);
 }
 
-static void read_result(json_t *line, size_t place, struct result *all, size_t count) {
-    json_int_t index, status, bytes;
-    int ok;
-    json_t *error;
-    json_error_t problem;
-    struct result result = {.place = place};
-    int wrong = json_unpack_ex(line, &problem, 0, "{sI ss sb sI sI sF so}", "index", &index, "url",
-                               &result.url, "ok", &ok, "status", &status, "bytes", &bytes,
-                               "seconds", &result.seconds, "error", &error);
-    EXPECT(!wrong, "the fields index, url, ok, status, bytes, seconds and error (%s)",
-           problem.text);
-    EXPECT(index >= 0 && (size_t)index < count, "indexes from 0 to %zu, not %lld", count - 1,
-           index);
-    EXPECT(!all[index].url, "one result for each URL, but index %lld has two", index);
-    EXPECT(ok ? json_is_null(error) : json_string_length(error) > 0,
-           "\"error\" to be null when ok and a text otherwise, at index %lld", index);
-    EXPECT(!ok || status / 100 == 2, "only a 2xx to be ok, at index %lld", index);
-    EXPECT(result.seconds >= 0, "\"seconds\" never to be negative, at index %lld", index);
-    result.ok = ok;
-    result.status = status;
-    result.bytes = bytes;
-    result.error = ok ? "" : json_string_value(error);
+static const struct value *field(const struct value *line, const char *name, unsigned type,
+                                 const char *kind) {
+    const struct value *value = value_member(line, name);
+    EXPECT(value->type == type || (type == REAL && value->type == INTEGER),
+           "each result to have the field \"%s\", which is %s", name, kind);
+    return value;
+}
+
+static void read_result(const char *text, size_t place, struct result *all, size_t count) {
+    const struct value *line = value_parse_line(text), *error = value_member(line, "error");
+    EXPECT(line, "line %zu of the output to be valid JSON", place + 1);
+    long index = (long)field(line, "index", INTEGER, "an integer")->number;
+    struct result result = {
+        .url = field(line, "url", STRING, "a string")->text,
+        .error = error->text,
+        .ok = field(line, "ok", BOOLEAN, "true or false")->number != 0,
+        .status = (long)field(line, "status", INTEGER, "an integer")->number,
+        .bytes = (long)field(line, "bytes", INTEGER, "an integer")->number,
+        .seconds = field(line, "seconds", REAL, "a number")->number,
+        .place = place,
+    };
+    EXPECT(index >= 0 && (size_t)index < count, "indexes from 0 to %zu, not %ld", count - 1, index);
+    EXPECT(!all[index].url, "one result for each URL, but index %ld has two", index);
+    EXPECT(result.ok ? error->type == NULL_VALUE : *error->text != '\0',
+           "\"error\" to be null when ok and a text otherwise, at index %ld", index);
+    EXPECT(!result.ok || result.status / 100 == 2, "only a 2xx to be ok, at index %ld", index);
+    EXPECT(result.seconds >= 0, "\"seconds\" never to be negative, at index %ld", index);
     all[index] = result;
 }
 
@@ -41,10 +46,11 @@ const struct result *results(size_t count) {
     EXPECT(lines == count, "%zu lines of JSON, one for each URL, not %zu (exit status %d)", count,
            lines, process->status);
     EXPECT(count == 0 || process->out[0] == '{', "only JSON on stdout, as --json was given");
-    json_t *values = json_lines(process->out);
     struct result *all = test_alloc((count + 1) * sizeof *all);
-    for (size_t i = 0; i < count; i++)
-        read_result(json_array_get(values, i), i, all, count);
+    const char *line = process->out;
+    for (size_t i = 0; i < count; i++, line = strchr(line, '\n') + 1)
+        read_result(line, i, all, count);
+    EXPECT(!*line, "nothing after the last line of JSON");
     if (count_ok(all, count) == count)
         expect_status(0, "every URL was ok");
     else

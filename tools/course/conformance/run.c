@@ -1,8 +1,11 @@
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "../monitor/monitor.h"
 #include "conformance.h"
 
-enum { MAX_ARGUMENTS = 64, SHOWN_BYTES = 700, SHOWN_WORD_BYTES = 200, SHOWN_LINES = 8 };
+enum { MAX_ARGUMENTS = 64, SHOWN_WORD_BYTES = 200, SHOWN_LINES = 8 };
+enum { SHOWN_OUTPUT_BYTES = 700, SHOWN_ERROR_BYTES = 8000 };
 
 struct process *process;
 static const char *command, *fence_log;
@@ -57,6 +60,14 @@ static const char *typed_command(const struct launch *launch) {
     return text;
 }
 
+/* The monitor's report says more than whatever the case would expect next. */
+static void pass_on_report(const struct process *ended) {
+    if (ended->status != MONITOR_STATUS)
+        return;
+    printf("It ran: %s\n\n%s", command, ended->err);
+    _exit(MONITOR_STATUS);
+}
+
 static void start_fenced(struct launch launch) {
     static const char *folder;
     static int runs;
@@ -65,10 +76,11 @@ static void start_fenced(struct launch launch) {
     fence_log = textf("%s/fence%d", folder, runs++);
     command = typed_command(&launch);
     const char *asan = getenv("ASAN_OPTIONS");
-    launch.env = join(ARGS(textf("LD_PRELOAD=%s/tests/fence.so", BUILD_DIR),
-                           textf("FENCE_LOG=%s", fence_log),
-                           textf("ASAN_OPTIONS=verify_asan_link_order=0:%s", asan ? asan : "")),
-                      launch.env);
+    launch.env =
+        join(ARGS(textf("LD_PRELOAD=%s", getenv("CONFORM_FENCE")), textf("FENCE_LOG=%s", fence_log),
+                  textf("ASAN_OPTIONS=verify_asan_link_order=0:%s", asan ? asan : "")),
+             launch.env);
+    launch.on_end = pass_on_report;
     process = process_start(launch);
 }
 
@@ -105,19 +117,17 @@ const char *repeated(const char *url, size_t count) {
 
 size_t fence_count(const char *event) {
     const char *log = file_read(fence_log, NULL);
-    EXPECT(log, "the program to load tools/course/conformance/fence, so it must be linked dynamically");
+    EXPECT(log, "the program to load our fence.so, so it must be linked dynamically");
     return count_occurrences(log, event);
 }
 
 _Noreturn void fail_case(const char *expectation) {
-    char *message = textf(
-        "Expected %s.\nIt ran: %s\nstdout: %.*s\nstderr: %.*s\nTo fail in the same way:\n$ %s",
-        expectation, command, SHOWN_BYTES, process->out ? process->out : "", 2 * SHOWN_BYTES,
-        process->err ? process->err : "", rerun_command);
+    char *message = textf("Expected %s.\nIt ran: %s\nstdout: %.*s\nstderr: %.*s", expectation,
+                          command, SHOWN_OUTPUT_BYTES, process->out ? process->out : "",
+                          SHOWN_ERROR_BYTES, process->err ? process->err : "");
     /* Some cases are about bytes that would upset a terminal, and so would their failure. */
     for (char *byte = message; *byte; byte++)
         if (*byte != '\n' && (*byte < ' ' || *byte > '~'))
             *byte = '?';
-    cr_assert_fail("%s", message);
-    abort();
+    check_fail("%s", message);
 }

@@ -20,7 +20,7 @@ static void forbid_io_uring(void) {
     struct sock_fprog whole = {sizeof filter / sizeof *filter, filter};
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &whole) < 0)
-        SKIP("needs seccomp filters");
+        check_skip("needs seccomp filters");
 }
 
 CASE(a_kernel_that_refuses_io_uring_is_named_as_the_cause, IO_URING, ANY) {
@@ -37,7 +37,7 @@ CASE(the_fence_stops_a_connect_that_goes_through_the_ring, IO_URING, ANY) {
     int listener = socket(AF_INET6, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
     if (listener < 0 || bind(listener, (struct sockaddr *)&address, length) < 0 ||
         listen(listener, 1) < 0 || getsockname(listener, (struct sockaddr *)&address, &length) < 0)
-        SKIP("needs IPv6 on loopback");
+        check_skip("needs IPv6 on loopback");
     RUN("--json", textf("http://[::1]:%d/", ntohs(address.sin6_port)), at("/bytes/3"));
     EXPECT(fence_count("refused") == 1 && accept(listener, NULL, NULL) < 0,
            "the fence to refuse the connect");

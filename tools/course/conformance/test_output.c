@@ -148,9 +148,7 @@ static void expect_harmless(const char *text, size_t size) {
         EXPECT(text[i] == '\n' || ((unsigned char)text[i] >= ' ' && text[i] != '\x7f'),
                "no control character in the output, where a terminal would obey it");
     EXPECT(!strstr(text, "\xC2\x9B"), "no U+009B in the output: to a terminal it is ESC [");
-    json_t *string = json_stringn(text, size);
-    EXPECT(string, "the output to be UTF-8, whatever a server sends");
-    json_decref(string);
+    EXPECT(is_valid_utf8(text, size), "the output to be UTF-8, whatever a server sends");
 }
 
 #define NASTY "\033[2J\033]0;title\a\xC2\x9B\xFF\xFE\"\\"

@@ -10,11 +10,12 @@ CASE(the_request_names_its_host_its_sender_and_its_target, ANY, ANY) {
     expect_all_ok(4);
     const char *const targets[] = {"/echo?a=%2F&b", long_query};
     for (int i = 0; i < 2; i++) {
-        const char *echo = file_read(textf("%s/%d", folder, i), NULL), *target, *host, *agent;
+        const char *echo = file_read(textf("%s/%d", folder, i), NULL);
         EXPECT(echo, "--output to save DIR/%d", i);
-        EXPECT(json_unpack(json_array_get(json_lines(echo), 0), "{ss s{ss ss}}", "target", &target,
-                           "headers", "host", &host, "user-agent", &agent) == 0 &&
-                   *agent,
+        const struct value *seen = value_parse_line(echo), *headers = value_member(seen, "headers");
+        const char *target = value_member(seen, "target")->text;
+        const char *host = value_member(headers, "host")->text;
+        EXPECT(*host && *value_member(headers, "user-agent")->text,
                "Host and User-Agent headers, but the server saw %.300s", echo);
         EXPECT(strcmp(target, targets[i]) == 0, "a request for %.99s, not %.99s", targets[i],
                target);

@@ -2,7 +2,7 @@
  * quick: a deadlock, or a task that outlives its parent, fails the test with an explanation. */
 
 #include "tasks.h"
-#include "check.h"
+#include "helpers.h"
 
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -29,8 +29,8 @@ struct task *current;
 int now;
 
 void push(struct queue *queue, struct task *task) {
-    cr_assert(!task->queue, "expected a task to be in one queue, once, but it was pushed again.\n"
-                            "Whoever wakes a waiter should pop it.");
+    REQUIRE(!task->queue, "expected a task to be in one queue, once, but it was pushed again.\n"
+                          "Whoever wakes a waiter should pop it.");
     struct task **end = &queue->first;
     while (*end)
         end = &(*end)->next;
@@ -65,8 +65,8 @@ int park(void) {
 }
 
 bool wake(struct task *task) {
-    cr_assert(task, "expected a task to wake, but got NULL.\n"
-                    "pop returns NULL when nobody is waiting.");
+    REQUIRE(task, "expected a task to wake, but got NULL.\n"
+                  "pop returns NULL when nobody is waiting.");
     if (!task->parked)
         return false;
     task->parked = false;
@@ -95,8 +95,8 @@ int sleep_ticks(int ticks) {
 }
 
 struct task *as_completed(void) {
-    cr_assert(current->children > 0, "expected one as_completed for each spawn, but got more.\n"
-                                     "With no child left, it would wait for ever.");
+    REQUIRE(current->children > 0, "expected one as_completed for each spawn, but got more.\n"
+                                   "With no child left, it would wait for ever.");
     current->joining = !current->finished.first;
     if (current->joining)
         swapcontext(&current->context, &scheduler);
@@ -110,12 +110,12 @@ int result_of(const struct task *task) {
 
 static void task_main(void) {
     current->result = current->function(current->arg);
-    cr_assert(current->children == 0,
-              "expected every child to be joined, but a task returned with %d left.\n"
-              "Call as_completed once for each spawn, also after a cancel.",
-              current->children);
-    cr_assert(!current->queue, "expected a finished task to be in no queue, but it still is.\n"
-                               "A waiter that gives up must withdraw.");
+    REQUIRE(current->children == 0,
+            "expected every child to be joined, but a task returned with %d left.\n"
+            "Call as_completed once for each spawn, also after a cancel.",
+            current->children);
+    REQUIRE(!current->queue, "expected a finished task to be in no queue, but it still is.\n"
+                             "A waiter that gives up must withdraw.");
     struct task *parent = current->parent;
     if (parent) {
         push(&parent->finished, current);
@@ -127,7 +127,7 @@ static void task_main(void) {
 }
 
 struct task *spawn(int (*function)(void *arg), void *arg) {
-    cr_assert(task_count < MAX_TASKS, "expected at most %d tasks in a test.", MAX_TASKS);
+    REQUIRE(task_count < MAX_TASKS, "expected at most %d tasks in a test.", MAX_TASKS);
     struct task *task = &tasks[task_count++];
     task->function = function;
     task->arg = arg;
@@ -140,7 +140,7 @@ struct task *spawn(int (*function)(void *arg), void *arg) {
      */
     void *stack =
         mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    cr_assert(stack != MAP_FAILED);
+    REQUIRE(stack != MAP_FAILED, "cannot map a stack");
     getcontext(&task->context);
     task->context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = STACK_SIZE};
     task->context.uc_link = &scheduler;
@@ -165,10 +165,10 @@ static void wake_waiters(void) {
     }
     if (next_to_run())
         return;
-    cr_assert(sleepers,
-              "expected every task to finish, but they are deadlocked at tick %d:\n"
-              "each one left is waiting, so none can wake another. A wake is missing.",
-              now);
+    REQUIRE(sleepers,
+            "expected every task to finish, but they are deadlocked at tick %d:\n"
+            "each one left is waiting, so none can wake another. A wake is missing.",
+            now);
     now++;
 }
 

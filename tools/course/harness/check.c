@@ -1,34 +1,8 @@
 #include "check.h"
 
 #include <dirent.h>
-#include <signal.h>
 #include <stdarg.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <time.h>
-
-enum { MAX_LINES = 1000 };
-
-static struct check {
-    const char *name, *cause;
-    void (*body)(void);
-} checks[MAX_LINES]; /* by line, since constructors run in no promised order */
-
-/* Shared with the child, whose exit status alone could come from the reader's code. */
-static enum { UNFINISHED, EXPLAINED, FINISHED } * progress;
-
-void add_check(int line, const char *name, const char *cause, void (*body)(void)) {
-    checks[line] = (struct check){name, cause, body};
-}
-
-__attribute__((format(printf, 1, 2))) static void fail(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    vprintf(format, arguments);
-    va_end(arguments);
-    *progress = EXPLAINED;
-    _exit(1);
-}
 
 const char *result_name(long result) {
     static char text[32];
@@ -45,7 +19,7 @@ void expect_result(const char *call, long result, long expected, const char *why
         return;
     char wanted[32];
     snprintf(wanted, sizeof wanted, "%s", result_name(expected));
-    fail("%s\nexpected %s, but got %s.\n%s\n", call, wanted, result_name(result), why);
+    check_fail("%s\nexpected %s, but got %s.\n%s", call, wanted, result_name(result), why);
 }
 
 static char notes[1024];
@@ -64,7 +38,7 @@ void note(const char *format, ...) {
 
 void expect_notes(const char *expected, const char *why) {
     if (strcmp(notes, expected) != 0)
-        fail("expected these, in order: [%s]\nbut got: [%s]\n%s\n", expected, notes, why);
+        check_fail("expected these, in order: [%s]\nbut got: [%s]\n%s", expected, notes, why);
     notes[0] = '\0';
 }
 
@@ -122,51 +96,7 @@ void expect_slept(const char *why) {
     double time = real_seconds() - time_before;
     long sleeps = status_field("voluntary_ctxt_switches") - sleeps_before;
     if (cpu > 0.1 || (sleeps == 0 && cpu > 0.02) || sleeps > 15)
-        fail("expected it to sleep, but in %.2f s it used %.2f s of CPU and woke %ld times.\n%s\n",
-             time, cpu, sleeps, why);
-}
-
-static bool passes(const struct check *check) {
-    *progress = UNFINISHED;
-    pid_t child = fork();
-    if (child == 0) {
-        signal(SIGPIPE, SIG_DFL);
-        const char *seconds = getenv("STEP_SECONDS");
-        alarm(seconds ? strtol(seconds, NULL, 10) : 0);
-        check->body();
-        *progress = FINISHED;
-        exit(0); /* where leaks are looked for */
-    }
-    int status = -1;
-    waitpid(child, &status, 0);
-    if (*progress == FINISHED && status == 0)
-        return true;
-
-    if (*progress == FINISHED)
-        puts("It leaks, though its results are right.");
-    else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-        printf("It hung.\n%s\n", check->cause);
-    else if (*progress == UNFINISHED && WIFSIGNALED(status))
-        printf("It crashed (%s).\n%s\n", strsignal(WTERMSIG(status)), check->cause);
-    else if (*progress == UNFINISHED)
-        printf("The program exited in the middle of the check.\n%s\n", check->cause);
-    printf("FAILED %s\n", check->name);
-    return false;
-}
-
-/* With an argument, runs only the check of that name. --list prints the names. */
-int main(int argc, char **argv) {
-    setvbuf(stdout, NULL, _IONBF, 0); /* a reader's printf is seen even if the check then hangs */
-    progress = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    for (const struct check *check = checks; check < checks + MAX_LINES; check++) {
-        if (!check->name)
-            continue;
-        const char *wanted = argc > 1 ? argv[1] : check->name;
-        if (strcmp(wanted, "--list") == 0)
-            puts(check->name);
-        else if (strcmp(wanted, check->name) == 0 && !passes(check))
-            return 1;
-    }
-    puts("FINISHED");
-    return 0;
+        check_fail(
+            "expected it to sleep, but in %.2f s it used %.2f s of CPU and woke %ld times.\n%s",
+            time, cpu, sleeps, why);
 }

@@ -1,5 +1,4 @@
-/* The checks that call the reader's runtime. They need only libc, so they run under qemu-user too.
- * Each runs in a process of its own, in the order written, until one fails. */
+/* What the checks that call the reader's code have in common. */
 #ifndef CHECK_H
 #define CHECK_H
 
@@ -13,14 +12,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* `cause` is what to look at if the check hangs or crashes. */
-#define CHECK(name, cause)                                                                         \
-    static void name(void);                                                                        \
-    __attribute__((constructor)) static void add_##name(void) {                                    \
-        add_check(__LINE__, #name, cause, name);                                                   \
-    }                                                                                              \
-    static void name(void)
-void add_check(int line, const char *name, const char *cause, void (*body)(void));
+#include "harness.h"
 
 /* Ends the check unless `call` gives `expected`, and says what it gave and why that is wrong. */
 #define EXPECT(call, expected, why) expect_result(#call, (long)(call), expected, why)

@@ -1,6 +1,6 @@
 /* How a program waits. This counts wake-ups rather than CPU time, which depends on the load. */
 #include "descendants.h"
-#include "support.h"
+#include "fixtures.h"
 
 /* For each thread, in half a second. A housekeeping timer of 100 ms stays below this. */
 enum { ALLOWED_WAKE_UPS = 8, TRIES = 6 };

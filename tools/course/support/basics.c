@@ -1,12 +1,13 @@
-#include "support.h"
+#include "fixtures.h"
 
-#include <criterion/criterion.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
+
+#include "harness.h"
 
 enum { WAIT_LIMIT_SECONDS = 30 };
 
@@ -70,26 +71,6 @@ size_t count_occurrences(const char *text, const char *part) {
     return count;
 }
 
-static void free_json(void *value) {
-    json_decref(value);
-}
-
-json_t *json_lines(const char *text) {
-    json_t *values = json_array();
-    at_test_end(free_json, values);
-    while (*text) {
-        int length = (int)strcspn(text, "\n");
-        json_error_t error;
-        json_t *value = json_loadb(text, length, JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &error);
-        if (!value || !text[length])
-            cr_assert_fail("expected a whole line of JSON (%s), but got: %.*s",
-                           value ? "the newline is missing" : error.text, length, text);
-        json_array_append_new(values, value);
-        text += length + 1;
-    }
-    return values;
-}
-
 double test_clock(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -104,7 +85,7 @@ void test_pause(double seconds) {
 void keep_waiting(double start, const char *condition) {
     double waited = test_clock() - start;
     if (waited > WAIT_LIMIT_SECONDS)
-        cr_assert_fail("timed out after %d s waiting for: %s", WAIT_LIMIT_SECONDS, condition);
+        check_fail("timed out after %d s waiting for: %s", WAIT_LIMIT_SECONDS, condition);
     test_pause(waited < 0.1 ? 0.003 : 0.02);
 }
 

@@ -1,6 +1,5 @@
-#include "support.h"
+#include "fixtures.h"
 
-#include <criterion/criterion.h>
 #include <dirent.h>
 #include <errno.h>
 #include <ftw.h>
@@ -8,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#include "harness.h"
 
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *place) {
     (void)info, (void)type, (void)place;
@@ -22,7 +23,7 @@ static void remove_folder(void *folder) {
 const char *temp_folder(void) {
     const char *parent = getenv("TMPDIR");
     char *folder = textf("%s/await test XXXXXX", parent ? parent : "/tmp");
-    cr_assert(mkdtemp(folder), "cannot create %s: %s", folder, strerror(errno));
+    REQUIRE(mkdtemp(folder), "cannot create %s: %s", folder, strerror(errno));
     at_test_end(remove_folder, folder);
     return folder;
 }
@@ -33,7 +34,7 @@ const char *file_write(const char *folder, const char *name, const void *bytes, 
     const char *path = textf("%s/%s", folder, name);
     FILE *file = fopen(path, "we");
     bool written = file && fwrite(bytes, 1, size, file) == size;
-    cr_assert(file && fclose(file) == 0 && written, "cannot write %s: %s", path, strerror(errno));
+    REQUIRE(file && fclose(file) == 0 && written, "cannot write %s: %s", path, strerror(errno));
     return path;
 }
 
@@ -53,10 +54,7 @@ char *file_read(const char *path, size_t *size) {
 
 size_t folder_count(const char *folder) {
     DIR *listing = opendir(folder);
-    if (!listing) {
-        cr_assert_fail("expected the folder %s: %s", folder, strerror(errno));
-        return 0;
-    }
+    REQUIRE(listing, "expected the folder %s: %s", folder, strerror(errno));
     size_t count = 0;
     for (struct dirent *entry; (entry = readdir(listing));)
         count += strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;

@@ -1,6 +1,5 @@
-#include "support.h"
+#include "fixtures.h"
 
-#include <criterion/criterion.h>
 #include <errno.h>
 #include <netinet/in.h>
 #include <signal.h>
@@ -9,6 +8,8 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+#include "harness.h"
 
 static struct sockaddr_in loopback(int port) {
     return (struct sockaddr_in){
@@ -21,7 +22,7 @@ int loopback_bind(int *port) {
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd < 0 || bind(fd, (struct sockaddr *)&address, size) ||
         getsockname(fd, (struct sockaddr *)&address, &size))
-        cr_assert_fail("cannot bind a port: %s", strerror(errno));
+        check_fail("cannot bind a port: %s", strerror(errno));
     *port = ntohs(address.sin_port);
     return fd;
 }
@@ -30,7 +31,7 @@ int loopback_connect(int port) {
     struct sockaddr_in address = loopback(port);
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (fd < 0 || connect(fd, (struct sockaddr *)&address, sizeof address))
-        cr_assert_fail("cannot connect to port %d: %s", port, strerror(errno));
+        check_fail("cannot connect to port %d: %s", port, strerror(errno));
     return fd;
 }
 
@@ -86,7 +87,7 @@ static pid_t fork_tied_child(void) {
 
 struct test_server script_start(const struct script *scripts, size_t count) {
     int port, listener = loopback_bind(&port);
-    cr_assert_eq(listen(listener, SOMAXCONN), 0);
+    REQUIRE(listen(listener, SOMAXCONN) == 0, "cannot listen: %s", strerror(errno));
     pid_t pid = fork_tied_child();
     if (pid == 0) {
         /* Keep none of the test's descriptors, or its closing one would have no effect. */
@@ -98,7 +99,7 @@ struct test_server script_start(const struct script *scripts, size_t count) {
                 serve_scripts(fd, scripts, count);
         _exit(1);
     }
-    cr_assert(pid > 0, "cannot fork: %s", strerror(errno));
+    REQUIRE(pid > 0, "cannot fork: %s", strerror(errno));
     close(listener);
     return (struct test_server){.url = textf("http://127.0.0.1:%d", port), .port = port};
 }

@@ -1,7 +1,6 @@
 /* Output goes to files in memory rather than pipes, so a child never blocks on a test. */
-#include "support.h"
+#include "fixtures.h"
 
-#include <criterion/criterion.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -16,13 +15,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "harness.h"
+
 enum { DEFAULT_SECONDS = 30 };
 
 static int memory_file(const char *bytes, size_t size) {
     int fd = memfd_create("test", MFD_CLOEXEC);
-    cr_assert(fd >= 0 && pwrite(fd, bytes, size, 0) == (ssize_t)size &&
-                  fcntl(fd, F_SETFL, O_APPEND) == 0,
-              "cannot create a file in memory: %s", strerror(errno));
+    REQUIRE(fd >= 0 && pwrite(fd, bytes, size, 0) == (ssize_t)size &&
+                fcntl(fd, F_SETFL, O_APPEND) == 0,
+            "cannot create a file in memory: %s", strerror(errno));
     return fd;
 }
 
@@ -51,6 +52,12 @@ long descriptor_ceiling(void) {
     struct rlimit limit;
     getrlimit(RLIMIT_NOFILE, &limit);
     return (long)limit.rlim_max;
+}
+
+void need_descriptors(long count) {
+    if (descriptor_ceiling() < count)
+        check_skip(
+            textf("needs %ld descriptors, and ulimit -Hn is %ld", count, descriptor_ceiling()));
 }
 
 static _Noreturn void exec_child(const struct launch *launch, const struct process *process,
@@ -98,24 +105,25 @@ struct process *process_start(struct launch launch) {
     struct process *process = test_alloc(sizeof *process);
     process->name = textf("%s", launch.argv[0]);
     process->seconds = launch.seconds > 0 ? launch.seconds : DEFAULT_SECONDS;
+    process->on_end = launch.on_end;
     process->out_fd = memory_file("", 0);
     process->err_fd = memory_file("", 0);
     const char *text = launch.input ? launch.input : "";
     int input[2] = {-1, -1}, started[2] = {-1, -1};
     if (launch.input_pipe)
-        cr_assert_eq(pipe2(input, O_CLOEXEC), 0);
+        REQUIRE(pipe2(input, O_CLOEXEC) == 0, "cannot make a pipe: %s", strerror(errno));
     else
         input[0] = memory_file(text, launch.input_size ? launch.input_size : strlen(text));
-    cr_assert_eq(pipe2(started, O_CLOEXEC), 0);
+    REQUIRE(pipe2(started, O_CLOEXEC) == 0, "cannot make a pipe: %s", strerror(errno));
 
     process->pid = fork();
     if (process->pid == 0)
         exec_child(&launch, process, input[0]);
-    cr_assert(process->pid > 0, "cannot fork: %s", strerror(errno));
+    REQUIRE(process->pid > 0, "cannot fork: %s", strerror(errno));
     at_test_end(kill_and_free, process);
     /* The pipe closes once the child leads its group, which can then be signalled. */
     close(started[1]);
-    cr_assert_eq(read(started[0], &(char){0}, 1), 0);
+    REQUIRE(read(started[0], &(char){0}, 1) == 0, "cannot wait for %s to start", process->name);
     close(started[0]);
     close(input[0]);
     process->input = input[1];
@@ -151,6 +159,8 @@ bool process_poll(struct process *process) {
     process->peak_kib = usage.ru_maxrss;
     close(process->out_fd);
     close(process->err_fd);
+    if (process->on_end)
+        process->on_end(process);
     return false;
 }
 
@@ -158,11 +168,11 @@ bool process_poll(struct process *process) {
 static void pause_or_fail(const struct process *process, double start, const char *goal) {
     double waited = test_clock() - start;
     if (process->ended || waited > process->seconds)
-        cr_assert_fail("expected %s to %s, but %s.\nstdout: %.1000s\nstderr: %.2000s",
-                       process->name, goal,
-                       process->ended ? textf("it ended with status %d", process->status)
-                                      : textf("gave up after %g s", process->seconds),
-                       process->out, process->err);
+        check_fail("expected %s to %s, but %s.\nstdout: %.1000s\nstderr: %.8000s", process->name,
+                   goal,
+                   process->ended ? textf("it ended with status %d", process->status)
+                                  : textf("gave up after %g s", process->seconds),
+                   process->out, process->err);
     test_pause(waited < 0.05 ? 0.002 : 0.01);
 }
 

@@ -1,10 +1,12 @@
-#include "support.h"
+#include "fixtures.h"
 
-#include <criterion/criterion.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "harness.h"
+#include "json_value.h"
 
 enum { MAX_OPTIONS = 8, TLS_TRIES = 5 };
 
@@ -22,23 +24,23 @@ struct test_server practice_start(const char *const *options) {
 void practice_stop(struct test_server server) {
     process_signal(server.process, SIGTERM);
     process_wait(server.process);
-    cr_assert_eq(server.process->status, 0, "the practice server failed: %s", server.process->err);
+    REQUIRE(server.process->status == 0, "the practice server failed: %s", server.process->err);
 }
 
-static json_t *ask(struct test_server server, const char *target) {
+static const struct value *ask(struct test_server server, const char *target) {
     char *reply = loopback_exchange(server.port, textf("GET %s HTTP/1.0\r\n\r\n", target), NULL);
     char *body = strstr(reply, "\r\n\r\n");
-    cr_assert(body, "the practice server did not answer %s", target);
-    return json_array_get(json_lines(body + 4), 0);
+    REQUIRE(body, "the practice server did not answer %s", target);
+    return value_parse_line(body + 4);
 }
 
-static struct practice_stats read_counts(const json_t *counts) {
+static struct practice_stats read_counts(const struct value *counts) {
     return (struct practice_stats){
-        .requests = json_integer_value(json_object_get(counts, "requests")),
-        .connections = json_integer_value(json_object_get(counts, "connections")),
-        .in_flight = json_integer_value(json_object_get(counts, "in_flight")),
-        .peak_in_flight = json_integer_value(json_object_get(counts, "peak_in_flight")),
-        .rejected = json_integer_value(json_object_get(counts, "rejected")),
+        .requests = (long)value_member(counts, "requests")->number,
+        .connections = (long)value_member(counts, "connections")->number,
+        .in_flight = (long)value_member(counts, "in_flight")->number,
+        .peak_in_flight = (long)value_member(counts, "peak_in_flight")->number,
+        .rejected = (long)value_member(counts, "rejected")->number,
     };
 }
 
@@ -47,7 +49,7 @@ struct practice_stats practice_stats(struct test_server server) {
 }
 
 struct practice_stats practice_host_stats(struct test_server server, const char *address) {
-    return read_counts(json_object_get(json_object_get(ask(server, "/stats"), "hosts"), address));
+    return read_counts(value_member(value_member(ask(server, "/stats"), "hosts"), address));
 }
 
 void practice_reset(struct test_server server) {
@@ -62,7 +64,7 @@ struct test_server tls_start(const char *folder) {
                      "ec_paramgen_curve:prime256v1", "-nodes", "-days", "2", "-subj",
                      "/CN=localhost", "-addext", "subjectAltName=DNS:localhost,IP:127.0.0.1",
                      "-keyout", key, "-out", server.certificate)});
-    cr_assert_eq(openssl->status, 0, "cannot make a certificate: %s", openssl->err);
+    REQUIRE(openssl->status == 0, "cannot make a certificate: %s", openssl->err);
 
     /* nghttpd cannot pick a port, and another test may take ours before it starts. Debian puts it
      * in /usr/sbin, which is not on every user's PATH. */
@@ -78,6 +80,5 @@ struct test_server tls_start(const char *folder) {
         if (process_poll(server.process))
             return server;
     }
-    cr_assert_fail("cannot start nghttpd: %s", server.process->err);
-    return server;
+    check_fail("cannot start nghttpd: %s", server.process->err);
 }

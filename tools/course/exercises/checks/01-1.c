@@ -1,5 +1,5 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 static struct pair pair;
 static pthread_t sender;
@@ -28,27 +28,27 @@ static void *read_and_interrupt(void *arg) {
     return arg;
 }
 
-Test(check, 1_a_small_message_arrives) {
-    pair = connect_pair(0);
+CHECK(a_small_message_arrives, "") {
+    pair = blocking_pair();
     EXPECT(send_all(pair.ours, "hello", 5), 0, "Success is 0, not a count.");
     EXPECT(unread(pair.theirs), 5, "The five bytes should be waiting at the other end.");
 }
 
-Test(check, 2_a_large_message_survives_short_and_interrupted_writes) {
-    pair = connect_pair(0);
+CHECK(a_large_message_survives_short_and_interrupted_writes, "") {
+    pair = blocking_pair();
     sender = pthread_self();
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = ignore}, NULL);
     pthread_t reader = in_background(read_and_interrupt, NULL);
     int result = send_all(pair.ours, large_message(), LARGE);
     close(pair.ours);
     pthread_join(reader, NULL);
-    cr_assert(result != -EINTR, "expected 0, but got -EINTR.\nNothing is broken: send again.");
+    REQUIRE(result != -EINTR, "expected 0, but got -EINTR.\nNothing is broken: send again.");
     expect_large_message(received, received_size);
     EXPECT(result, 0, "Everything was sent.");
 }
 
-Test(check, 3_a_peer_that_hung_up_is_an_error) {
-    pair = connect_pair(0);
+CHECK(a_peer_that_hung_up_is_an_error, "") {
+    pair = blocking_pair();
     close(pair.theirs);
     expect_no_sigpipe();
     EXPECT(send_all(pair.ours, "hello", 5), -EPIPE, "A failed send is reported as -errno.");

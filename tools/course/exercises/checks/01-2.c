@@ -1,5 +1,5 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 static struct pair pair;
 
@@ -14,18 +14,18 @@ static void *drip(void *text) {
 }
 
 static int status_of(const char *reply) {
-    pair = connect_pair(0);
+    pair = blocking_pair();
     say(pair.theirs, reply);
     close(pair.theirs);
     return read_status(pair.ours);
 }
 
-Test(check, 1_a_whole_reply_gives_its_status) {
+CHECK(a_whole_reply_gives_its_status, "") {
     EXPECT(status_of("HTTP/1.0 404 Not Found\r\n\r\nSorry"), 404, "That is the line's number.");
 }
 
-Test(check, 2_a_line_may_come_a_byte_at_a_time_from_a_server_that_stays_open) {
-    pair = connect_pair(0);
+CHECK(a_line_may_come_a_byte_at_a_time_from_a_server_that_stays_open, "") {
+    pair = blocking_pair();
     pthread_t server = in_background(drip, "HTTP/1.1 200 OK\r\n");
     int status = read_status(pair.ours);
     shutdown(pair.ours, SHUT_RDWR);
@@ -33,14 +33,14 @@ Test(check, 2_a_line_may_come_a_byte_at_a_time_from_a_server_that_stays_open) {
     EXPECT(status, 200, "Each recv brought one byte. Add them up until the '\\n' has come.");
 }
 
-Test(check, 3_a_cut_or_foreign_line_is_an_error) {
+CHECK(a_cut_or_foreign_line_is_an_error, "") {
     EXPECT(status_of("HTTP/1.0 20"), -EPROTO, "recv returned 0 before the line had ended.");
     EXPECT(status_of(""), -EPROTO, "The peer closed without a word.");
     EXPECT(status_of("SSH-2.0\r\n"), -EPROTO, "That line is not HTTP.");
     EXPECT(read_status(-1), -EBADF, "A failed recv is reported as -errno.");
 }
 
-Test(check, 4_a_line_has_at_most_256_bytes) {
+CHECK(a_line_has_at_most_256_bytes, "") {
     char line[300];
     snprintf(line, sizeof line, "%-255s\n", "HTTP/1.0 200");
     EXPECT(status_of(line), 200, "This line has 256 bytes with its '\\n', which is allowed.");

@@ -1,12 +1,12 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 static int ours[3], theirs[3];
 static char byte;
 
 static void connect_three(void) {
     for (int i = 0; i < 3; i++) {
-        struct pair pair = connect_pair(SOCK_NONBLOCK);
+        struct pair pair = connect_pair();
         ours[i] = pair.ours;
         theirs[i] = pair.theirs;
     }
@@ -18,8 +18,8 @@ static void *speak_later(void *arg) {
     return arg;
 }
 
-Test(check, 1_set_nonblocking_adds_one_flag) {
-    int fd = connect_pair(0).ours;
+CHECK(set_nonblocking_adds_one_flag, "") {
+    int fd = blocking_pair().ours;
     fcntl(fd, F_SETFL, O_APPEND);
     for (int i = 0; i < 2; i++) {
         EXPECT(set_nonblocking(fd), 0, "The socket is a good one.");
@@ -29,7 +29,7 @@ Test(check, 1_set_nonblocking_adds_one_flag) {
     EXPECT(set_nonblocking(-1), -EBADF, "A failed fcntl is reported as -errno.");
 }
 
-Test(check, 2_silent_sockets_are_passed_over_until_one_speaks) {
+CHECK(silent_sockets_are_passed_over_until_one_speaks, "") {
     connect_three();
     pthread_t speaker = in_background(speak_later, NULL);
     int index = first_to_speak(ours, 3, &byte);
@@ -39,7 +39,7 @@ Test(check, 2_silent_sockets_are_passed_over_until_one_speaks) {
     EXPECT(unread(ours[1]), 1, "It sent two bytes, and only one was yours to take.");
 }
 
-Test(check, 3_closed_and_broken_are_not_the_same_as_silent) {
+CHECK(closed_and_broken_are_not_the_same_as_silent, "") {
     connect_three();
     close(theirs[2]);
     EXPECT(first_to_speak(ours, 3, &byte), -ECONNRESET, "recv returned 0: socket 2 has closed.");

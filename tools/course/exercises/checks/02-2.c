@@ -1,8 +1,8 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
-Test(check, 1_a_small_message_goes_once) {
-    struct pair pair = connect_pair(SOCK_NONBLOCK);
+CHECK(a_small_message_goes_once, "") {
+    struct pair pair = connect_pair();
     struct outbox outbox = {.data = "hello", .size = 5};
     EXPECT(send_step(pair.ours, &outbox), 0, "Five bytes fit in the socket.");
     EXPECT(outbox.sent, 5, "The outbox records how much has gone.");
@@ -10,17 +10,17 @@ Test(check, 1_a_small_message_goes_once) {
     EXPECT(unread(pair.theirs), 5, "The second call had nothing left to send.");
 }
 
-Test(check, 2_a_full_socket_returns_at_once) {
-    struct pair pair = connect_pair(SOCK_NONBLOCK);
+CHECK(a_full_socket_returns_at_once, "") {
+    struct pair pair = connect_pair();
     struct outbox outbox = {.data = "hello", .size = 5};
     fill_up(pair.ours);
     EXPECT(send_step(pair.ours, &outbox), -EAGAIN, "The socket is full.");
     EXPECT(outbox.sent, 0, "Nothing went: send's -1 is not a count.");
 }
 
-Test(check, 3_two_large_messages_take_turns) {
+CHECK(two_large_messages_take_turns, "") {
     static char received[2][LARGE];
-    struct pair pairs[2] = {connect_pair(SOCK_NONBLOCK), connect_pair(SOCK_NONBLOCK)};
+    struct pair pairs[2] = {connect_pair(), connect_pair()};
     struct outbox outboxes[2] = {{large_message(), LARGE, 0}, {large_message(), LARGE, 0}};
     size_t sizes[2] = {0, 0};
     for (int turn = 0; turn < 200; turn++) {
@@ -35,8 +35,8 @@ Test(check, 3_two_large_messages_take_turns) {
         expect_large_message(received[i], sizes[i]);
 }
 
-Test(check, 4_a_peer_that_hung_up_is_an_error) {
-    struct pair pair = connect_pair(SOCK_NONBLOCK);
+CHECK(a_peer_that_hung_up_is_an_error, "") {
+    struct pair pair = connect_pair();
     struct outbox outbox = {.data = "hello", .size = 5};
     close(pair.theirs);
     expect_no_sigpipe();

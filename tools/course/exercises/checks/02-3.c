@@ -1,11 +1,11 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 static struct pair pair;
 static struct message message;
 
 static int after_sending(const char *text) {
-    pair = connect_pair(SOCK_NONBLOCK);
+    pair = connect_pair();
     message = (struct message){0};
     say(pair.theirs, text);
     return receive_step(pair.ours, &message);
@@ -14,19 +14,19 @@ static int after_sending(const char *text) {
 static void expect_body(const char *expected) {
     EXPECT(message.state, COMPLETE, "A whole message is in state COMPLETE.");
     EXPECT(message.length, strlen(expected), "That is the number before the colon.");
-    cr_assert(memcmp(message.body, expected, message.length) == 0,
-              "expected the body \"%s\", but got \"%.*s\".\nEach piece goes after the last.",
-              expected, (int)message.length, message.body);
+    REQUIRE(memcmp(message.body, expected, message.length) == 0,
+            "expected the body \"%s\", but got \"%.*s\".\nEach piece goes after the last.",
+            expected, (int)message.length, message.body);
 }
 
-Test(check, 1_a_whole_message_takes_one_step) {
+CHECK(a_whole_message_takes_one_step, "") {
     EXPECT(after_sending("5:hello"), 0, "It had all arrived: go on until recv has no more.");
     expect_body("hello");
     EXPECT(receive_step(pair.ours, &message), 0, "A complete message stays complete.");
     EXPECT(after_sending("0:"), 0, "An empty body is complete at the colon.");
 }
 
-Test(check, 2_the_bytes_may_run_out_anywhere) {
+CHECK(the_bytes_may_run_out_anywhere, "") {
     const char *text = "12:hello: world";
     for (int cut = 0; text[cut]; cut++) {
         char start[16];
@@ -38,12 +38,12 @@ Test(check, 2_the_bytes_may_run_out_anywhere) {
     }
 }
 
-Test(check, 3_the_next_message_is_left_alone) {
+CHECK(the_next_message_is_left_alone, "") {
     EXPECT(after_sending("2:hi3:bye"), 0, "The first message had arrived.");
     EXPECT(unread(pair.ours), 5, "\"3:bye\" belongs to the next message.");
 }
 
-Test(check, 4_bad_messages_are_errors) {
+CHECK(bad_messages_are_errors, "") {
     EXPECT(after_sending("5x:hello"), -EPROTO, "x is not a digit.");
     EXPECT(after_sending("1000:"), -EAGAIN, "1000 bytes just fit.");
     EXPECT(after_sending("1001:"), -EMSGSIZE, "The body holds 1000 bytes.");

@@ -1,5 +1,5 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 enum { COUNT = 3 };
 static struct connection connections[COUNT];
@@ -8,7 +8,7 @@ static int theirs[COUNT], steps;
 /* The highest descriptor is the first connection's. */
 static void connect_all(int state) {
     for (int i = COUNT - 1; i >= 0; i--) {
-        struct pair pair = connect_pair(SOCK_NONBLOCK);
+        struct pair pair = connect_pair();
         connections[i] = (struct connection){pair.ours, state};
         theirs[i] = pair.theirs;
     }
@@ -16,12 +16,12 @@ static void connect_all(int state) {
 
 static void ask_and_listen(struct connection *connection) {
     steps++;
-    cr_assert(connection->state != DONE, "expected no step for a connection that is DONE.");
+    REQUIRE(connection->state != DONE, "expected no step for a connection that is DONE.");
     bool sending = connection->state == SENDING;
-    cr_assert(is_ready(connection->fd, sending ? POLLOUT : POLLIN),
-              "expected steps only for ready connections, but this one is not %s.\n"
-              "Sleep in select, then ask FD_ISSET.",
-              sending ? "writable" : "readable");
+    REQUIRE(is_ready(connection->fd, sending ? POLLOUT : POLLIN),
+            "expected steps only for ready connections, but this one is not %s.\n"
+            "Sleep in select, then ask FD_ISSET.",
+            sending ? "writable" : "readable");
     if (sending) {
         say(connection->fd, "?");
         connection->state = RECEIVING;
@@ -41,30 +41,30 @@ static void *answer_slowly(void *arg) {
 }
 
 static void note_turn(struct connection *connection) {
-    note((const char *[]){"a", "b", "c"}[connection - connections]);
+    note("%s", (const char *[]){"a", "b", "c"}[connection - connections]);
     if (++steps > COUNT)
         connection->state = DONE;
 }
 
-Test(check, 1_the_loop_sleeps_and_steps_only_the_ready) {
+CHECK(the_loop_sleeps_and_steps_only_the_ready, "") {
     connect_all(SENDING);
     pthread_t server = in_background(answer_slowly, NULL);
     EXPECT(run_loop(connections, COUNT, ask_and_listen), 0, "Did select get a closed descriptor?");
     EXPECT(steps, 2 * COUNT, "Each of three connections sends once and receives once.");
     pthread_join(server, NULL);
-    cr_assert(select_calls >= 1 && select_calls <= steps,
-              "expected 1 to %d calls of select, but got %d.\n"
-              "Give it no timeout, and ask only for what each connection is waiting for.",
-              steps, select_calls);
+    REQUIRE(select_calls >= 1 && select_calls <= steps,
+            "expected 1 to %d calls of select, but got %d.\n"
+            "Give it no timeout, and ask only for what each connection is waiting for.",
+            steps, select_calls);
 }
 
-Test(check, 2_busy_connections_take_turns) {
+CHECK(busy_connections_take_turns, "") {
     connect_all(SENDING);
     run_loop(connections, COUNT, note_turn);
     expect_notes("a b c a b c", "All were always ready. Each turn steps each once, in order.");
 }
 
-Test(check, 3_nothing_to_do_and_a_failed_select_both_end_the_loop) {
+CHECK(nothing_to_do_and_a_failed_select_both_end_the_loop, "") {
     EXPECT(run_loop(connections, 0, note_turn), 0, "There is nothing to wait for.");
     connect_all(RECEIVING);
     close(connections[1].fd);

@@ -1,5 +1,5 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 /* client <-> left [relay] right <-> server. The test plays both ends. */
 static struct pair client, server;
@@ -14,8 +14,8 @@ static void *run_relay(void *arg) {
 }
 
 static void start_relay(void) {
-    client = connect_pair(SOCK_NONBLOCK);
-    server = connect_pair(SOCK_NONBLOCK);
+    client = connect_pair();
+    server = connect_pair();
     fcntl(client.theirs, F_SETFL, 0);
     fcntl(server.theirs, F_SETFL, 0);
     thread = in_background(run_relay, NULL);
@@ -25,10 +25,10 @@ static void start_relay(void) {
 static void expect_to_hear(int fd, const char *expected, const char *why) {
     char heard[16] = "";
     bool ready = poll(&(struct pollfd){.fd = fd, .events = POLLIN}, 1, 3000) == 1;
-    cr_assert(ready, "expected %s, but nothing came.\n%s", *expected ? expected : "the end", why);
+    REQUIRE(ready, "expected %s, but nothing came.\n%s", *expected ? expected : "the end", why);
     recv(fd, heard, sizeof heard - 1, 0);
-    cr_assert(strcmp(heard, expected) == 0, "expected \"%s\", but got %s.\n%s", expected,
-              *heard ? heard : "the end: relay has returned or shut the socket down", why);
+    REQUIRE(strcmp(heard, expected) == 0, "expected \"%s\", but got %s.\n%s", expected,
+            *heard ? heard : "the end: relay has returned or shut the socket down", why);
 }
 
 static void end_relay(int expected, const char *why) {
@@ -41,10 +41,10 @@ static void end_relay(int expected, const char *why) {
 static void expect_sleep(void) {
     int before = select_calls;
     nap(50);
-    cr_assert(select_calls > 0 && select_calls - before < 100,
-              "expected a sleep in select while nothing can move, but it was called %d times.\n"
-              "Ask only for what each direction is waiting for.",
-              select_calls - before);
+    REQUIRE(select_calls > 0 && select_calls - before < 100,
+            "expected a sleep in select while nothing can move, but it was called %d times.\n"
+            "Ask only for what each direction is waiting for.",
+            select_calls - before);
 }
 
 static void *upload(void *arg) {
@@ -53,7 +53,7 @@ static void *upload(void *arg) {
     return arg;
 }
 
-Test(check, 1_either_side_may_speak_first) {
+CHECK(either_side_may_speak_first, "") {
     start_relay();
     say(server.theirs, "hello");
     expect_to_hear(client.theirs, "hello", "What comes from the right goes to the left.");
@@ -63,7 +63,7 @@ Test(check, 1_either_side_may_speak_first) {
     end_relay(0, "Both directions ended well.");
 }
 
-Test(check, 2_one_direction_outlives_the_other) {
+CHECK(one_direction_outlives_the_other, "") {
     start_relay();
     shutdown(client.theirs, SHUT_WR);
     expect_to_hear(server.theirs, "", "The left has finished: pass that on with shutdown.");
@@ -73,7 +73,7 @@ Test(check, 2_one_direction_outlives_the_other) {
     end_relay(0, "Both directions ended well.");
 }
 
-Test(check, 3_a_stuck_direction_loses_nothing_and_stops_nothing) {
+CHECK(a_stuck_direction_loses_nothing_and_stops_nothing, "") {
     static char received[LARGE + 1];
     send_limit = 100;
     start_relay();
@@ -82,16 +82,16 @@ Test(check, 3_a_stuck_direction_loses_nothing_and_stops_nothing) {
     say(server.theirs, "wait");
     expect_to_hear(client.theirs, "wait", "The right is not reading, but it can still speak.");
     expect_sleep();
-    cr_assert(!is_ready(client.ours, POLLRDHUP),
-              "expected the left to be held back, but it could send all %d bytes.\n"
-              "Read no more while your buffer holds bytes that the right has not taken.",
-              LARGE);
+    REQUIRE(!is_ready(client.ours, POLLRDHUP),
+            "expected the left to be held back, but it could send all %d bytes.\n"
+            "Read no more while your buffer holds bytes that the right has not taken.",
+            LARGE);
     expect_large_message(received, recv(server.theirs, received, sizeof received, MSG_WAITALL));
     pthread_join(uploader, NULL);
     end_relay(0, "Both directions ended well.");
 }
 
-Test(check, 4_a_failed_send_ends_the_relay) {
+CHECK(a_failed_send_ends_the_relay, "") {
     expect_no_sigpipe();
     start_relay();
     shutdown(server.theirs, SHUT_RD);

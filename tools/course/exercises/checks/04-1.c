@@ -1,12 +1,12 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 static void say_word(void *word) {
-    note(word);
+    note("%s", word);
 }
 
 static void add_another(void *word) {
-    note(word);
+    note("%s", word);
     call_soon(say_word, "added");
 }
 
@@ -14,7 +14,7 @@ static void count(void *calls) {
     ++*(int *)calls;
 }
 
-Test(check, 1_callbacks_run_later_in_order_and_once) {
+CHECK(callbacks_run_later_in_order_and_once, "") {
     EXPECT(call_soon(say_word, "a"), 0, "There is memory enough.");
     call_soon(say_word, "b");
     call_soon(say_word, "c");
@@ -24,16 +24,16 @@ Test(check, 1_callbacks_run_later_in_order_and_once) {
     EXPECT(run_turn(), 0, "A callback runs once.");
 }
 
-Test(check, 2_what_a_callback_adds_waits_for_the_next_turn) {
+CHECK(what_a_callback_adds_waits_for_the_next_turn, "") {
     call_soon(add_another, "a");
     call_soon(add_another, "b");
     run_turn();
     expect_notes("a b", "Both added a callback, but those belong to the next turn.");
     run_turn();
-    expect_notes("a b added added", "The second turn runs what the first one added.");
+    expect_notes("added added", "The second turn runs what the first one added.");
 }
 
-Test(check, 3_any_number_may_wait) {
+CHECK(any_number_may_wait, "") {
     int calls = 0;
     for (int i = 0; i < 5000; i++)
         call_soon(count, &calls);

@@ -1,5 +1,5 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 enum { FULL = 10000 };
 static struct heap heap;
@@ -15,13 +15,13 @@ static void expect_rule(const char *after) {
     for (size_t i = 1; i < heap.count; i++) {
         struct timer child = heap.timers[i], parent = heap.timers[(i - 1) / 2];
         if (earlier(child, parent))
-            cr_assert_fail("expected no timer to be earlier than its parent, but after %s\n"
-                           "[%zu] has deadline %ld, id %d, and its parent deadline %ld, id %d.",
-                           after, i, child.deadline, child.id, parent.deadline, parent.id);
+            check_fail("expected no timer to be earlier than its parent, but after %s\n"
+                       "[%zu] has deadline %ld, id %d, and its parent deadline %ld, id %d.",
+                       after, i, child.deadline, child.id, parent.deadline, parent.id);
     }
 }
 
-Test(check, 1_timers_leave_earliest_first) {
+CHECK(timers_leave_earliest_first, "") {
     const long deadlines[] = {5, 3, 6, 1, 4, 2};
     for (int i = 0; i < 6; i++) {
         EXPECT(heap_push(&heap, (struct timer){deadlines[i], i}), 0, "There is room.");
@@ -36,7 +36,7 @@ Test(check, 1_timers_leave_earliest_first) {
     EXPECT(heap_pop(&heap, &timer), -ENOENT, "The heap is empty.");
 }
 
-Test(check, 2_the_rule_holds_through_any_mix_with_ties) {
+CHECK(the_rule_holds_through_any_mix_with_ties, "") {
     unsigned seed = 4;
     long ids_inside = 0;
     for (int id = 0; id < 2000; id++) {
@@ -50,18 +50,18 @@ Test(check, 2_the_rule_holds_through_any_mix_with_ties) {
     }
     for (size_t i = 0; i < heap.count; i++)
         ids_inside -= heap.timers[i].id;
-    cr_assert(ids_inside == 0, "expected each timer to leave once, but one was lost or doubled.");
+    REQUIRE(ids_inside == 0, "expected each timer to leave once, but one was lost or doubled.");
 }
 
-Test(check, 3_a_full_heap_is_still_quick) {
+CHECK(a_full_heap_is_still_quick, "") {
     for (int i = 0; i < FULL; i++)
         heap_push(&heap, (struct timer){FULL - i, i});
     EXPECT(heap_push(&heap, timer), -ENOSPC, "The array holds 10,000 timers.");
     for (int i = 0; i < FULL; i++)
         heap_pop(&heap, &timer);
     EXPECT(timer.deadline, FULL, "The latest timer leaves last.");
-    cr_assert(comparisons > 0 && comparisons < 100L * FULL,
-              "expected about 40 calls of earlier for a push and a pop, but got %ld.\n"
-              "10,000 timers make a tree of 14 levels: follow one path through it.",
-              comparisons / FULL);
+    REQUIRE(comparisons > 0 && comparisons < 100L * FULL,
+            "expected about 40 calls of earlier for a push and a pop, but got %ld.\n"
+            "10,000 timers make a tree of 14 levels: follow one path through it.",
+            comparisons / FULL);
 }

@@ -1,8 +1,8 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 void settle(struct future *future, int error, int value) {
-    cr_assert(!future->done, "expected each future to be settled once, but one was settled twice.");
+    REQUIRE(!future->done, "expected each future to be settled once, but one was settled twice.");
     future->done = true;
     future->error = error;
     future->value = value;
@@ -29,7 +29,7 @@ static struct future *start_next(int value, void *next) {
     return next;
 }
 
-Test(check, 1_the_result_is_the_second_futures) {
+CHECK(the_result_is_the_second_futures, "") {
     then(&user, start_next, &team, &result);
     EXPECT(result.done, false, "The first future is not done, so the result cannot be.");
     EXPECT(steps, 0, "step needs the first future's value, which has not come.");
@@ -41,21 +41,21 @@ Test(check, 1_the_result_is_the_second_futures) {
     EXPECT(result.value, 42, "The result takes the second future's value.");
 }
 
-Test(check, 2_a_first_error_skips_the_step) {
+CHECK(a_first_error_skips_the_step, "") {
     then(&user, start_next, &team, &result);
     settle(&user, -ECONNREFUSED, 0);
     EXPECT(steps, 0, "The first future failed, so there is no value to give to step.");
     EXPECT(result.error, -ECONNREFUSED, "The error goes straight to the result.");
 }
 
-Test(check, 3_futures_may_be_done_already_and_the_second_may_fail) {
+CHECK(futures_may_be_done_already_and_the_second_may_fail, "") {
     settle(&user, 0, 7);
     settle(&team, -ETIMEDOUT, 0);
     then(&user, start_next, &team, &result);
     EXPECT(result.error, -ETIMEDOUT, "Both were done, and the result takes the second's error.");
 }
 
-Test(check, 4_a_result_can_be_chained_again) {
+CHECK(a_result_can_be_chained_again, "") {
     static struct future office, final;
     then(&user, start_next, &team, &result);
     then(&result, start_next, &office, &final);

@@ -1,5 +1,5 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 static struct pair pair;
 static char buffer[8];
@@ -14,7 +14,7 @@ static int read_five(void *arg) {
 
 /* Starts a reader for each "r", then acts on each other word a tick after the last. */
 static int direct(void *script) {
-    pair = connect_pair(SOCK_NONBLOCK);
+    pair = connect_pair();
     struct task *reader = NULL;
     int readers = 0;
     for (char **word = script; *word; word++) {
@@ -36,24 +36,24 @@ static int direct(void *script) {
     return 0;
 }
 
-Test(check, 1_pieces_add_up_while_other_tasks_run) {
+CHECK(pieces_add_up_while_other_tasks_run, "") {
     run(direct, (char *[]){"r", "he", "l", "lo!!", NULL});
     EXPECT(results[0], 5, "Another task sent \"he\", \"l\" and \"lo!!\". Wait for each.");
-    note(buffer);
+    note("%s", buffer);
     expect_notes("hello", "Each piece goes after the last, and the \"!!\" stays in the socket.");
 }
 
-Test(check, 2_a_close_gives_what_had_come) {
+CHECK(a_close_gives_what_had_come, "") {
     run(direct, (char *[]){"r", "hi", "close", NULL});
     EXPECT(results[0], 2, "The peer sent two bytes and closed.");
 }
 
-Test(check, 3_readable_is_only_a_hint) {
+CHECK(readable_is_only_a_hint, "") {
     run(direct, (char *[]){"r", "r", "hello", "world", NULL});
     EXPECT(results[1], 5, "Two tasks woke for the same bytes. The loser must wait again.");
 }
 
-Test(check, 4_errors_are_passed_on) {
+CHECK(errors_are_passed_on, "") {
     run(direct, (char *[]){"r", "he", "cancel", NULL});
     EXPECT(results[0], -ECANCELED, "await_readable said that the task should stop.");
     pair.ours = open("/dev/null", O_RDONLY);

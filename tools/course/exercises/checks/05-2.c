@@ -1,10 +1,10 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 static struct coroutine one, two;
 
 static void chat(void *arg) {
-    note(arg);
+    note("%s", arg);
     yield(1);
     note("again");
     yield(2);
@@ -31,7 +31,7 @@ static int next(struct coroutine *coroutine) {
     return resume(coroutine, &value) ? value : -1;
 }
 
-Test(check, 1_a_coroutine_runs_from_yield_to_yield) {
+CHECK(a_coroutine_runs_from_yield_to_yield, "") {
     int value = 0;
     create(&one, chat, "start");
     expect_notes("", "create runs nothing.");
@@ -41,10 +41,10 @@ Test(check, 1_a_coroutine_runs_from_yield_to_yield) {
     EXPECT(next(&one), 2, "The second resume goes on after the first yield.");
     EXPECT(resume(&one, &value), false, "The function returned without another yield.");
     EXPECT(resume(&one, &value), false, "A finished coroutine stays finished.");
-    expect_notes("start again end", "Each part runs once.");
+    expect_notes("again end", "Each part runs once.");
 }
 
-Test(check, 2_two_coroutines_yield_from_deep_calls) {
+CHECK(two_coroutines_yield_from_deep_calls, "") {
     int last = 5;
     create(&one, count, &last);
     create(&two, count, &last);
@@ -54,7 +54,7 @@ Test(check, 2_two_coroutines_yield_from_deep_calls) {
     }
 }
 
-Test(check, 3_a_coroutine_may_resume_another) {
+CHECK(a_coroutine_may_resume_another, "") {
     int last = 3;
     create(&one, count, &last);
     create(&two, multiply, &one);

@@ -1,5 +1,5 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 struct work {
     int ticks, result;
@@ -31,7 +31,7 @@ static int gather_tree(void *depth) {
     return outcome;
 }
 
-Test(check, 1_calls_wait_together_and_results_keep_their_places) {
+CHECK(calls_wait_together_and_results_keep_their_places, "") {
     run(gather_three, (struct work[]){{5, 10}, {3, 20}, {4, 30}});
     EXPECT(now, 5, "Sleeps of 5, 3 and 4 ticks take 5 together. Spawn all before you wait.");
     EXPECT(outcome, 0, "No call failed: only a negative result is a failure.");
@@ -39,7 +39,7 @@ Test(check, 1_calls_wait_together_and_results_keep_their_places) {
         EXPECT(calls[i].result, 10 * (i + 1), "Results go in call order, not finishing order.");
 }
 
-Test(check, 2_the_first_failure_cancels_the_rest) {
+CHECK(the_first_failure_cancels_the_rest, "") {
     run(gather_three, (struct work[]){{9, 10}, {2, -EIO}, {1, 30}});
     EXPECT(now, 2, "A call failed at tick 2. Cancel the rest then, or the slow one runs to 9.");
     EXPECT(outcome, -EIO, "That failure came first; the cancellations only followed from it.");
@@ -48,7 +48,7 @@ Test(check, 2_the_first_failure_cancels_the_rest) {
     EXPECT(calls[2].result, 30, "That call had finished before the failure.");
 }
 
-Test(check, 3_gathers_nest_and_may_be_empty) {
+CHECK(gathers_nest_and_may_be_empty, "") {
     run(gather_tree, &(int){3});
     EXPECT(outcome, 8, "Three levels of two calls have 8 leaves. Keep nothing in a static.");
     EXPECT(now, 1, "All the leaves sleep through the same tick.");

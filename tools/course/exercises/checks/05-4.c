@@ -1,5 +1,5 @@
-#include "check.h"
 #include "decoder.h"
+#include "helpers.h"
 
 /* What decode answers for each byte of `input`: "." for MORE, "$" for END and "!" for MALFORMED. */
 static void expect_answers(const char *input, const char *expected, const char *why) {
@@ -16,27 +16,27 @@ static void expect_answers(const char *input, const char *expected, const char *
         shown[i] = input[i] == '\r' ? '<' : input[i] == '\n' ? '>' : input[i];
         got[i] = got[i] == '\r' ? '<' : got[i] == '\n' ? '>' : got[i];
     }
-    cr_assert(strcmp(got, expected) == 0,
-              "for the bytes %s    (< is \\r, and > is \\n)\n"
-              "expected      %s    (. is MORE, $ is END, and ! is MALFORMED)\n"
-              "but got       %s\n%s",
-              shown, expected, got, why);
+    REQUIRE(strcmp(got, expected) == 0,
+            "for the bytes %s    (< is \\r, and > is \\n)\n"
+            "expected      %s    (. is MORE, $ is END, and ! is MALFORMED)\n"
+            "but got       %s\n%s",
+            shown, expected, got, why);
 }
 
-Test(check, 1_chunks_add_up_to_a_body) {
+CHECK(chunks_add_up_to_a_body, "") {
     expect_answers("2\r\nhe\r\n3\r\nllo\r\n0\r\n\r\n", "...he.....llo......$",
                    "Each call answers for the one byte that it was sent.");
     expect_answers("0\r\n\r\n", "....$", "A body may be empty.");
 }
 
-Test(check, 2_a_size_is_hexadecimal) {
+CHECK(a_size_is_hexadecimal, "") {
     expect_answers("a\r\n0123456789\r\nB\r\n0123456789x\r\n0\r\n\r\n",
                    "...0123456789.....0123456789x......$", "a is 10, and B is 11.");
     expect_answers("010\r\n0123456789abcdef\r\n0\r\n\r\n", ".....0123456789abcdef......$",
                    "010 is 16, and its first 0 does not make it the last chunk.");
 }
 
-Test(check, 3_a_body_may_hold_any_byte) {
+CHECK(a_body_may_hold_any_byte, "") {
     expect_answers("5\r\n\r\n0\r\n\r\n0\r\n\r\n", "...<>0<>......$",
                    "Only the size says where a chunk ends.");
     struct decoder *decoder = decoder_new();
@@ -47,7 +47,7 @@ Test(check, 3_a_body_may_hold_any_byte) {
     free(decoder);
 }
 
-Test(check, 4_two_decoders_take_turns) {
+CHECK(two_decoders_take_turns, "") {
     struct decoder *one = decoder_new(), *two = decoder_new();
     const char *first = "1\r\na\r\n1\r\nb", *second = "7\r\nABCDEFG";
     char bodies[2][16] = {""};
@@ -57,14 +57,14 @@ Test(check, 4_two_decoders_take_turns) {
             if (answers[j] >= 0)
                 bodies[j][strlen(bodies[j])] = (char)answers[j];
     }
-    note(bodies[0]);
-    note(bodies[1]);
+    note("%s", bodies[0]);
+    note("%s", bodies[1]);
     expect_notes("ab ABCDEFG", "A static variable is shared by all decoders. Use the struct.");
     free(one);
     free(two);
 }
 
-Test(check, 5_a_byte_out_of_place_is_malformed) {
+CHECK(a_byte_out_of_place_is_malformed, "") {
     expect_answers("\r\n", "!", "A size has at least one digit.");
     expect_answers("2x", ".!", "A size ends with \\r.");
     expect_answers("2\rh", "..!", "After \\r comes \\n.");

@@ -1,7 +1,7 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
-Test(check, 1_the_ceiling_doubles_up_to_a_cap) {
+CHECK(the_ceiling_doubles_up_to_a_cap, "") {
     EXPECT(backoff(1, NULL, 1), 100, "After one failure the ceiling is FIRST_DELAY.");
     EXPECT(backoff(2, NULL, 1), 200, "It doubles with each failure.");
     EXPECT(backoff(9, NULL, 1), 25600, "It doubles with each failure.");
@@ -9,20 +9,20 @@ Test(check, 1_the_ceiling_doubles_up_to_a_cap) {
         EXPECT(backoff(failures, NULL, 1), 30000, "From 10 failures up, it stays at the cap.");
 }
 
-Test(check, 2_jitter_spreads_the_upper_half) {
+CHECK(jitter_spreads_the_upper_half, "") {
     EXPECT(backoff(3, NULL, 0), 200, "The ceiling is 400, and the shortest wait is half of it.");
     EXPECT(backoff(3, NULL, 0.25), 250, "That is 200 and a quarter of the other 200.");
     EXPECT(backoff(20, NULL, 0.5), 22500, "Cap first, then jitter: long waits need spreading too.");
 }
 
-Test(check, 3_retry_after_is_obeyed) {
+CHECK(retry_after_is_obeyed, "") {
     EXPECT(backoff(1, "2", 0), 2000, "The server asked for 2 seconds.");
     EXPECT(backoff(9, "2", 1), 25600, "Your own delay is the longer one.");
     EXPECT(backoff(1, "120", 0), 120000, "LONGEST_DELAY caps your delay, not the server's.");
     EXPECT(backoff(1, "121", 0), -ETIMEDOUT, "That is more than MAX_RETRY_AFTER.");
 }
 
-Test(check, 4_a_server_can_send_anything) {
+CHECK(a_server_can_send_anything, "") {
     EXPECT(backoff(1, "", 1), 100, "That is not a number.");
     EXPECT(backoff(1, "5 minutes", 1), 100, "That is not digits and nothing else.");
     EXPECT(backoff(1, "+5", 1), 100, "That is not digits and nothing else.");

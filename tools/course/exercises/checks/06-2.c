@@ -1,12 +1,12 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 static struct semaphore semaphore = {.permits = 1};
 static int inside, peak;
 
 static int visit(void *name) {
     int error = acquire(&semaphore);
-    note(error == 0 ? name : error == -ECANCELED ? "cancelled" : "error");
+    note("%s", error == 0 ? name : error == -ECANCELED ? "cancelled" : "error");
     if (error)
         return error;
     if (++inside > peak)
@@ -51,29 +51,29 @@ static int race(void *script) {
     return 0;
 }
 
-Test(check, 1_the_limit_is_reached_and_kept) {
+CHECK(the_limit_is_reached_and_kept, "") {
     semaphore.permits = 2;
     run(crowd, NULL);
     EXPECT(peak, 2, "Three tasks shared two permits.");
     EXPECT(semaphore.permits, 2, "Everybody has left, so both permits must be back.");
 }
 
-Test(check, 2_nobody_overtakes) {
+CHECK(nobody_overtakes, "") {
     run(crowd, "greedy");
     expect_notes("A B C A", "A released and at once asked again, but B and C had asked first.");
 }
 
-Test(check, 3_a_cancelled_waiter_leaves_the_queue) {
+CHECK(a_cancelled_waiter_leaves_the_queue, "") {
     run(race, "csr");
     expect_notes("cancelled C", "B was cancelled while it waited, so it gets no permit.");
 }
 
-Test(check, 4_a_release_passes_over_a_waiter_that_was_just_cancelled) {
+CHECK(a_release_passes_over_a_waiter_that_was_just_cancelled, "") {
     run(race, "cr");
     expect_notes("cancelled C", "B was cancelled and had not yet run: the permit is for C.");
 }
 
-Test(check, 5_a_waiter_cancelled_after_its_grant_keeps_the_permit) {
+CHECK(a_waiter_cancelled_after_its_grant_keeps_the_permit, "") {
     run(race, "rc");
     expect_notes("B C", "B was granted the permit first, so its acquire succeeds.");
 }

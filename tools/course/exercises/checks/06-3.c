@@ -1,5 +1,5 @@
-#include "check.h"
 #include "exercises.h"
+#include "helpers.h"
 
 enum { SIDES = 4, EACH = 50 };
 static struct channel channel;
@@ -56,10 +56,10 @@ static int close_on_waiters(void *full) {
 }
 
 static void dawdle(void) {
-    cr_assert(channel.count >= 0 && channel.count <= CAPACITY,
-              "expected 0 to %d items inside, but there are %d.\n"
-              "After park, look again: another task may have got there first.",
-              CAPACITY, channel.count);
+    REQUIRE(channel.count >= 0 && channel.count <= CAPACITY,
+            "expected 0 to %d items inside, but there are %d.\n"
+            "After park, look again: another task may have got there first.",
+            CAPACITY, channel.count);
     if (rand_r(&seed) % 4 == 0)
         sleep_ticks(1);
 }
@@ -74,8 +74,8 @@ static int consume(void *arg) {
     (void)arg;
     for (int got; channel_get(&channel, &got) == 0; dawdle())
         times_got[got]++;
-    cr_assert(channel.closed, "expected a get to wait while the channel is open, but it failed.\n"
-                              "After park, look again: another task may have got there first.");
+    REQUIRE(channel.closed, "expected a get to wait while the channel is open, but it failed.\n"
+                            "After park, look again: another task may have got there first.");
     return 0;
 }
 
@@ -90,19 +90,19 @@ static int bustle(void *next) {
     return 0;
 }
 
-Test(check, 1_a_put_waits_for_room_and_order_is_kept) {
+CHECK(a_put_waits_for_room_and_order_is_kept, "") {
     run(overfill, NULL);
 }
 
-Test(check, 2_a_close_wakes_every_getter) {
+CHECK(a_close_wakes_every_getter, "") {
     run(close_on_waiters, NULL);
 }
 
-Test(check, 3_a_close_wakes_every_putter_and_keeps_the_items) {
+CHECK(a_close_wakes_every_putter_and_keeps_the_items, "") {
     run(close_on_waiters, "full");
 }
 
-Test(check, 4_many_tasks_lose_and_repeat_nothing) {
+CHECK(many_tasks_lose_and_repeat_nothing, "") {
     run(bustle, &(int){0});
     for (int i = 0; i < SIDES * EACH; i++)
         EXPECT(times_got[i], 1, "Four tasks put and four got. Each item must come out once.");

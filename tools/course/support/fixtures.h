@@ -1,11 +1,10 @@
-/* What the suites share: programs to run, servers to run them against, files and random numbers.
+/* What checks and tests share: programs to run, their servers, files and random numbers.
  *
  * A helper that cannot do its job fails the test. Whatever a helper returns lasts until the test
  * ends, when memory is freed, folders are removed and children are killed: free nothing. */
-#ifndef SUPPORT_H
-#define SUPPORT_H
+#ifndef FIXTURES_H
+#define FIXTURES_H
 
-#include <jansson.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -15,16 +14,9 @@
 /* A list of strings that ends in NULL. */
 #define ARGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* tests/run.sh prints the reason. */
-#define SKIP(reason) cr_skip_test("%s", reason)
-
 /* Skips the test unless a process may open this many descriptors. */
-#define NEED_DESCRIPTORS(count)                                                                    \
-    do {                                                                                           \
-        if (descriptor_ceiling() < (count))                                                        \
-            SKIP(textf("needs %ld descriptors, and ulimit -Hn is %ld", (long)(count),              \
-                       descriptor_ceiling()));                                                     \
-    } while (0)
+#define NEED_DESCRIPTORS(count) need_descriptors(count)
+void need_descriptors(long count);
 long descriptor_ceiling(void);
 
 /* ---- Memory, text and time ---- */
@@ -36,8 +28,6 @@ char *textf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* `text`, quoted if a shell would otherwise change it. */
 const char *shell_word(const char *text);
 size_t count_occurrences(const char *text, const char *part);
-/* Parses one JSON value a line into an array. */
-json_t *json_lines(const char *text);
 
 double test_clock(void);
 void test_pause(double seconds);
@@ -70,6 +60,8 @@ void rng_fill(struct rng *rng, void *bytes, size_t size);
 
 /* ---- Programs ---- */
 
+struct process;
+
 struct launch {
     const char *const *argv; /* a name without a slash is looked up in PATH */
     const char *const *env;  /* changes to ours: "NAME=value" sets, "NAME" unsets */
@@ -80,6 +72,7 @@ struct launch {
     const char *folder;      /* to run in */
     long soft_files, hard_files, max_file_size, max_memory; /* limits, unless 0 */
     double seconds; /* process_wait fails the test beyond this; 0 means 30 */
+    void (*on_end)(const struct process *); /* called as soon as its end is seen */
 };
 
 struct process {
@@ -94,6 +87,7 @@ struct process {
     int out_fd, err_fd;
     double seconds;
     bool ended;
+    void (*on_end)(const struct process *);
 };
 
 /* The child inherits no proxy or PRACTICE_ variables, and no descriptor beyond the first three. */

@@ -1,0 +1,140 @@
+"""Links the reader's code into programs, with the course's own flags, headers and given code."""
+import re
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+
+import cache
+import catalog
+import given
+import instrument
+import toolchain
+from catalog import Step
+from programs import HARNESS, SUPPORT
+from project import Project
+from settings import COURSE, ROOT
+from toolchain import BuildError
+
+
+def undefined_in(error: BuildError) -> list[str]:
+    return sorted(set(re.findall(r"undefined reference to [`'](\w+)", str(error))))
+
+
+def link_together(name: str, ours: Sequence[Path], theirs: Sequence[Path],
+                  flags: Sequence[str]) -> Path:
+    """A global that both sides define is renamed on ours, so the reader may use any name."""
+    clashes = toolchain.symbols(ours) & toolchain.symbols(theirs) - {"main"}
+    names = {symbol: f"course.{symbol}" for symbol in clashes}
+    binaries = [*theirs, *(toolchain.renamed(binary, names) for binary in ours)]
+    binaries.sort(key=lambda binary: binary.suffix == ".a")
+    return toolchain.link(name, binaries, flags)
+
+
+def harness(flags: Sequence[str]) -> list[Path]:
+    return toolchain.compile_files(HARNESS.glob("*.c"), flags, [SUPPORT])
+
+
+def stand_ins(functions: list[str]) -> Path:
+    """Each fails the check that calls it."""
+    text = '#include "harness.h"\n' + "".join(
+        f'void {name}(void) {{ check_fail("It calls {name}, which is not written yet. Define it '
+        'in a .c or .S file beside fetch.c, without static."); }\n' for name in functions)
+    source = cache.folder_of({"unwritten.c": text.encode()}) / "unwritten.c"
+    return toolchain.compile_file(source, instrument.LANGUAGE, [HARNESS])
+
+
+class Build:
+    """A file that does not compile matters only to the programs that cannot link without it."""
+
+    def __init__(self, project: Project):
+        self.project = project
+        self.copy = cache.folder_of(project.files)
+        self.given = cache.folder_of(given.tree(catalog.steps(), flat=True))
+        self.compiled: dict[str, Path | BuildError] = {}
+        self.lock = threading.Lock()
+
+    def compile(self, source: Path, place: str = "") -> Path:
+        """Compiles a file, theirs or ours, on the reader's headers."""
+        includes = [Path(place), self.given / place, Path("."), self.given]
+        if source.is_absolute():
+            includes.insert(0, HARNESS)
+        flags = [*instrument.STEP_FLAGS, "-idirafter", "."]
+        return toolchain.compile_file(source, flags, list(dict.fromkeys(includes)), self.copy,
+                                      self.project.folder.absolute())
+
+    def attempt(self, name: str) -> Path | BuildError:
+        try:
+            return instrument.interposed(self.compile(Path(name), name.rpartition("/")[0]))
+        except BuildError as error:
+            return error
+
+    def objects(self, names: list[str]) -> list[Path]:
+        with self.lock:
+            new = [name for name in names if name not in self.compiled]
+            self.compiled.update(zip(new, toolchain.parallel(self.attempt, new)))
+        return [found for name in names if isinstance(found := self.compiled[name], Path)]
+
+    def errors(self, names: list[str]) -> str:
+        return "".join(str(found) for name in names
+                       if isinstance(found := self.compiled[name], BuildError))
+
+    def compiler_output(self) -> str:
+        return "".join(str(found) if isinstance(found, BuildError) else toolchain.warnings(found)
+                       for found in list(self.compiled.values()))
+
+    def runtime(self, step: Step | None = None) -> list[str]:
+        """All the sources without a main: those beside fetch.c, and in the step's own folder."""
+        names = [name for name in self.project.sources() if name != "fetch.c"]
+        if step and step.program:
+            place = step.program.name
+            names += [name for name in self.project.sources(place) if name != f"{place}/{place}.c"]
+        return names
+
+    def given_code(self, step: Step | None) -> Path:
+        common = [path for path in given.library() if path.suffix == ".c"]
+        flags = [*instrument.STEP_FLAGS, "-O0", "-include", str(self.given / "version.h")]
+        objects = toolchain.compile_files(common, flags, sorted(ROOT.glob("common/*/")))
+        if step and step.program:
+            place = step.program.name
+            objects += toolchain.parallel(lambda source: self.compile(source, place),
+                                          sorted((self.given / place).glob("*.c")))
+        return toolchain.archive("given", objects)
+
+    def link(self, name: str, ours: list[Path], names: list[str], step: Step | None) -> Path:
+        """With a main of ours, only the reader's files that it leads to are linked."""
+        theirs = self.objects(names)
+        if ours:
+            theirs = [toolchain.archive("yours", theirs)]
+        flags = step.program.link_flags if step and step.program else []
+        try:
+            return link_together(name, [*ours, instrument.monitor(), self.given_code(step)], theirs,
+                                 [*instrument.STEP_LINK_FLAGS, *flags])
+        except BuildError as error:
+            if undefined_in(error) and self.errors(names):
+                raise BuildError(self.errors(names)) from error
+            raise
+
+    def program(self, step: Step) -> Path:
+        """The step's own program, or else fetch."""
+        name = step.program.name if step.program else "fetch"
+        main = f"{name}/{name}.c" if step.program else "fetch.c"
+        names = [main, *self.runtime(step)] if main in self.project.files else self.runtime(step)
+        return self.link(name, [], names, step)
+
+    def example(self, path: str) -> Path:
+        ours = [self.compile(ROOT / f"{path}.c")]
+        return self.link(Path(path).name, ours, self.runtime(), None)
+
+    def checks(self, step: Step) -> Path:
+        """It links before every function is written, so that a step can be done in parts."""
+        scenarios = toolchain.compile_files((COURSE / "steps/scenarios").glob("*.c"),
+                                            [*instrument.LANGUAGE, "-O2"], [HARNESS])
+        ours = [self.compile(step.runtime_checks, step.program.name if step.program else ""),
+                *harness(instrument.STEP_FLAGS), toolchain.archive("scenarios", scenarios)]
+        try:
+            return self.link("checks", ours, self.runtime(step), step)
+        except BuildError as error:
+            unwritten = [name for name in undefined_in(error) if name.startswith("aw_")]
+            if not unwritten:
+                raise
+            return self.link("checks", [*ours, stand_ins(unwritten)], self.runtime(step), step)

@@ -1,0 +1,120 @@
+"""Turns a failure into what the reader is told."""
+import re
+import shlex
+import textwrap
+
+import catalog
+from build import undefined_in
+from catalog import Step
+from checks import Result, Verdict
+from project import Project
+from settings import ROOT, make_command
+from toolchain import BuildError
+
+MAX_LINES = 140
+MAX_COMPILER_LINES = 40
+MAX_COLUMNS = 600
+
+# The lines of a sanitizer's report that are not about the reader's code.
+NOISE = re.compile(r"""ASan\ (doesn't\ fully|is\ ignoring) | False\ positive\ error | For\ details\ see
+    | DEADLYSIGNAL | ABORTING | ^SUMMARY: | ^HINT: | longjmp\ and | ^=+$
+    | ^\ *\#\d+\ .*(libsanitizer | sysdeps | csu/ | lib(c|asan)\.so | _start\ | harness\.c)
+    | ^Shadow\ byte | ^(=>|\ *)0x[0-9a-f]+:\  | ^\ \ [A-Z][A-Za-z\ ]+:\ +[0-9a-f]{2}(\ |$)""", re.X)
+
+MEANINGS = {
+    Verdict.CRASH: "It crashed, or did something that C leaves undefined. In a report above, look "
+                   'for the first line that names your file. "buffer-overflow" is a step outside '
+                   'an array; "SEGV", a bad pointer; "use-after-free" and "use-after-return", '
+                   "memory that has gone.",
+    Verdict.LEAK: "It leaks: memory from malloc was never freed. The report above shows where it "
+                  "was allocated. Free it on every path, the failing ones too.",
+    Verdict.EXITED: "It exited before the check had finished. exit and _exit do that, and so does "
+                    "a context whose function returns with no uc_link.",
+}
+HANG = ("It hung. Look for a loop that never ends, or a call that waits for something that will "
+        "never come.")
+
+
+def paragraph(text: str) -> str:
+    return textwrap.fill(text, 100, break_long_words=False, break_on_hyphens=False)
+
+
+def tidy(output: str) -> str:
+    """Short, and safe to show on a terminal."""
+    lines = [line[:MAX_COLUMNS] for line in output.replace(f"{ROOT}/", "").split("\n")
+             if not NOISE.search(line)]
+    if len(lines) > MAX_LINES:
+        lines = [f"({len(lines) - MAX_LINES} lines are left out)", *lines[-MAX_LINES:]]
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", "\n".join(lines)).strip("\n")
+
+
+def compiler_output(text: str, folder: object) -> str:
+    """The compiler was given a copy, and ./ for each of the reader's files."""
+    head = "\n".join(text.splitlines()[:MAX_COMPILER_LINES])
+    return tidy(re.sub(r"(^|from )(\./)+", lambda found: f"{found[1]}{folder}/", head, flags=re.M))
+
+
+def unbuilt(text: str, folder: object) -> str:
+    missing = undefined_in(BuildError(text))
+    if missing:
+        return paragraph(f"It does not link, because these are not defined: {', '.join(missing)}. "
+                         'Write each in a .c or .S file of yours, without "static".')
+    if re.search("multiple definition of .main'", text):
+        return paragraph("There are two mains. In the project only fetch.c has one, and programs "
+                         "of your own go in examples/. An exercise has none.")
+    return (f"{compiler_output(text, folder)}\n"
+            "It does not compile yet. Start with the compiler's first error, above.")
+
+
+def what_happened(result: Result, folder: object) -> list[str]:
+    check = result.check
+    output = tidy(result.output)
+    if result.verdict is Verdict.UNCOMPILED:
+        return [unbuilt(result.output, folder)]
+    if check.command:
+        program = shlex.quote(f"{folder}/{check.command.program.name}")
+        output = re.sub(rf"\S*/course/cache/\w+/{check.command.program.name}\b",
+                        lambda _: program, output)
+    if check.source and check.expected is not None and result.verdict is Verdict.WRONG:
+        return [f"On libawait, {check.source.relative_to(ROOT)} prints:\n"
+                f"{textwrap.indent(check.expected, '    ')}On your runtime it prints:\n"
+                f"{textwrap.indent(output, '    ')}\nTo run it yourself: "
+                f"make -C {shlex.quote(str(folder))} build/{check.source.stem}"]
+    if result.verdict is Verdict.STOPPED and "still running" in output:
+        return [output, HANG]
+    return [output, paragraph(MEANINGS.get(result.verdict, ""))]
+
+
+def exercise_failure(result: Result, folder: object) -> str:
+    parts = what_happened(result, folder)
+    if "but got -ENOSYS" in result.output:
+        parts.append('-ENOSYS is the starter\'s way to say "not written yet".')
+    if result.check.command:
+        parts.append(f"The check that failed: {result.check.name.replace('_', ' ')}.")
+    return "\n\n".join(filter(None, parts))
+
+
+def blamed(result: Result, step: Step) -> Step:
+    """The step whose page and hints are about the fault. Each part of the runtime has its own, but
+    the program is rewritten as the steps go, so its faults belong to the last that changed it."""
+    own = result.check.step
+    if result.check.kind == "case":
+        changed = [each for each in catalog.proved_by(step) if each.calls or each.cases]
+        own = own if catalog.step(own).program else [each for each in changed
+                                                     if not each.program][-1].number
+    return catalog.step(own) if own else step
+
+
+def step_failure(result: Result, step: Step, project: Project) -> str:
+    check = result.check
+    parts = what_happened(result, project.folder)
+    if check.kind == "build":
+        return parts[0]
+    # A case's cause is about one mistake in its own step, and fits no hang, crash or later change.
+    if check.cause and result.verdict is Verdict.WRONG and blamed(result, step).number == check.step:
+        parts.append(paragraph(f"What this check depends on: {check.cause}"))
+    where = f" It is in {check.source.relative_to(ROOT)}." if check.source else ""
+    parts.append(f"The check that failed, of step {check.step}: {check.name.replace('_', ' ')}."
+                 f"{where}\nTo fail in the same way:\n"
+                 f"$ {make_command('step', N=check.step, CASE=check.name)}")
+    return "\n\n".join(filter(None, parts))
