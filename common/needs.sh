@@ -27,7 +27,7 @@ awfetch              compiler uthash.h                  uthash-dev
 test,lessons,lint,uring library liburing                liburing-dev
 test                 library  criterion                 libcriterion-dev
 test,https           command  nghttpd                   nghttp2-server
-test,peers,https     command  openssl                   openssl
+test,peers,https,crawl command  openssl                   openssl
 bench,figures        command  gnuplot                   gnuplot-nox
 bench,figures        file     /usr/share/fonts/*/*      fonts-dejavu-core
 baselines,soak,fresh python   asyncio                   python3
@@ -36,7 +36,7 @@ baselines            python   httpx                     python3-httpx
 baselines            python   aiohttp                   python3-aiohttp
 baselines            python   uvloop                    python3-uvloop
 peers,runtimes       command  ${GO:-go}                 golang-go
-peers,lessons,shell  command  curl                      curl
+peers,lessons,shell,chat command  curl                      curl
 peers,soak           command  wget                      wget
 peers                command  wget2                     wget2
 peers                command  aria2c                    aria2

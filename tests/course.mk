@@ -29,9 +29,10 @@ $(BUILD)/obj/06_semaphore/exercises/%.o: CPPFLAGS += $(TASK_HEADERS)
 
 # A step's checks and reference see the headers of the reference at that step.
 STEP_TIDY := $(patsubst %.c,$(BUILD)/obj/%.tidy.o,$(filter %.c,$(REFERENCE)) \
-    $(wildcard tools/course/steps/*/*.c tests/course/*/*.c))
+    $(wildcard tools/course/steps/*/*.c tests/course/*/*.c $(STAGES:%=%/project/*/*.c) \
+    $(STAGES:%=%/project/given/*/*.c)))
 $(STEP_TIDY): | $(BUILD)/reference/steps
 $(STEP_TIDY): INCLUDES += -iquote $(BUILD)/reference/steps/$(notdir $(@D)) -iquote $(BUILD)/reference \
-    -Itools/course/harness
+    -Itools/course/harness $(foreach folder,given/chat given/crawl crawl,-iquote $(BUILD)/reference/$(folder))
 $(BUILD)/reference/steps: $(BUILD)/reference/Makefile
 	@for step in $$(ls tools/course/reference); do $(RUNNER) reference $$step $@/$$step; done

@@ -12,4 +12,5 @@ site: ## Build the web edition in build/site
 
 test-site: site
 	@$(NEEDS) browser
+	@$(if $(REFERENCE_CHAT),$(MAKE) -s $(REFERENCE_CHAT))
 	@$(SITE_PYTHON) -m unittest discover -s tests/site $(TEST_FLAGS)

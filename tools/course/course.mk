@@ -40,12 +40,11 @@ mine.c:
 # Step 10's page runs it.
 all: $(BUILD)/05_coroutines/project/cancel
 
-# The benchmark runs the reference as it is at the end of the last step that changes fetch.c.
-# A handout has none.
+# The benchmarks run the reference as it is after the last step. A handout has none.
 REFERENCE := $(wildcard tools/course/reference/*/*.[chS] tools/course/reference/*/*/*.[ch])
-LAST_FETCH := $(lastword $(sort $(filter %/fetch.c,$(REFERENCE))))
-$(BUILD)/reference/Makefile: $(REFERENCE) $(wildcard common/*/*.[ch] $(STAGES:%=%/project/*.[hm]*))
-	@rm -rf $(@D) && $(RUNNER) reference $(word 4,$(subst /, ,$(LAST_FETCH))) $(@D)
+$(BUILD)/reference/Makefile: $(REFERENCE) $(wildcard common/*/*.[ch] $(STAGES:%=%/project/*.[hm]*)) \
+    $(wildcard $(STAGES:%=%/project/given/*.mk) $(STAGES:%=%/project/given/*/*))
+	@rm -rf $(@D) && $(RUNNER) reference $(word 4,$(subst /, ,$(lastword $(sort $(REFERENCE))))) $(@D)
 
-$(BUILD)/reference/fetch: $(BUILD)/reference/Makefile
+$(BUILD)/reference/fetch $(BUILD)/reference/chat/chat: $(BUILD)/reference/Makefile
 	@$(MAKE) -C $(@D) CC='$(CC)' CFLAGS='$(CFLAGS)'

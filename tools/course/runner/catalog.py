@@ -82,8 +82,8 @@ def add_row(step: Step, kind: str, fields: list[str]) -> None:
         case "traits", [traits]:
             step.traits = traits.split()
         case "given", [folder, paths]:
-            step.given |= {str(Path(folder, Path(path).name)): ROOT / path
-                           for path in paths.split()}
+            step.given |= {str(Path(folder, path.name)): path
+                           for pattern in paths.split() for path in sorted(ROOT.glob(pattern))}
         case "program", [name, needs, flags]:
             lists = [text.split() if text != "-" else [] for text in (needs, flags)]
             step.program = Program(name, *lists)

@@ -1,0 +1,1 @@
+include ../given/program.mk

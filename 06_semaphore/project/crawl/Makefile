@@ -1,0 +1,2 @@
+LIBRARIES := -lcurl
+include ../given/program.mk
