@@ -32,6 +32,7 @@ go_peer = if command -v "$$GO" >/dev/null; then \
 
 # A handout has no reference solution.
 REFERENCE_FETCH = $(if $(wildcard tools/course/reference),$(BUILD)/reference/fetch)
+REFERENCE_CHAT = $(REFERENCE_FETCH:%/fetch=%/chat/chat)
 
 # awfetch on the libcurl that CURL comes with, if that has a libcurl.pc. Each version gets a folder
 # of its own, and $(PEERS)/libcurl leads to the one in use.
@@ -57,9 +58,9 @@ bench: ## Time the stages beside Python, and plot them (QUICK=1 is shorter)
 	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(SERVER) programs $(REFERENCE_FETCH)
 	@$(HARNESS) $@
 
-bench-yours: ## Time your program beside asyncio and the nearest stage, in ten seconds
+bench-yours: ## Time your programs beside asyncio and the nearest stage, in 10 to 20 seconds
 	@$(NEEDS) server bench
-	@$(NEEDS) --optional baselines
+	@$(NEEDS) --optional baselines $$(test -d "$$WORK"/project/chat && echo wrk)
 	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(SERVER) $(filter %/fetch %/fetch_epoll,$(PROGRAMS))
 	@$(HARNESS) $@
 
@@ -67,7 +68,7 @@ bench-tasks:
 	@$(NEEDS) json bench
 	@$(NEEDS) --optional baselines runtimes
 	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(PEERS)/await-tasks $(PEERS)/threads-server \
-	    $(filter %/http_server,$(EXAMPLES))
+	    $(filter %/http_server,$(EXAMPLES)) $(REFERENCE_CHAT)
 	@if $(PKG_CONFIG) --exists libuv; then $(MAKE) -s $(PEERS)/libuv-server; fi
 	@$(call go_peer,tasks)
 	@$(call go_peer,server)

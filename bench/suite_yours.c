@@ -1,4 +1,4 @@
-/* `make bench-yours`: the reader's program beside asyncio and the stage most like it. */
+/* `make bench-yours`: the reader's programs beside asyncio and the stage most like them. */
 #include "suite.h"
 
 static const scenario scenarios[] = {
@@ -8,6 +8,11 @@ static const scenario scenarios[] = {
      .records = true, .points = {{"900 URLs", 900, .delay = 100}}},
     {"cost", "Replies of 1 KiB on kept-alive connections, 100 in flight", "06 aiohttp",
      .cost = CPU_PER_REQUEST, .time_limit = 4, .points = {{"-c 100", 15000, .limit = 100}}},
+    {"server", "A keep-alive HTTP server on one core, under wrk", "your-server uvloop-server",
+     NO_SERVER, .cost = CPU_PER_REQUEST, .time_limit = 7,
+     .skip_if = "grep -qs 'aw_accept *(' \"$WORK\"/project/chat/*.c || echo comes with step "
+                "13; " NEEDS_WRK,
+     .points = {{"100 clients", .limit = 100}}},
     {0},
 };
 
@@ -16,10 +21,12 @@ static const figure figures[] = {
      .panels = {WALL, CPU}},
     {"many", "What many URLs at once cost", "many", BARS, .panels = {CPU, MEMORY}},
     {"cost", "What one request costs", "cost", BARS, .panels = {CPU_PER_REQUEST, MEMORY}},
+    {"server", "What it costs to serve a request", "server", BARS,
+     .panels = {CPU_PER_REQUEST, MEMORY}},
     {0},
 };
 
 static const target targets[] = {{0}};
 
-const suite yours_suite = {"bench-yours", "Await in C: your program", 8, 2, scenarios, figures,
+const suite yours_suite = {"bench-yours", "Await in C: your program", 20, 2, scenarios, figures,
                            targets};
