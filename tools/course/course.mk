@@ -4,7 +4,7 @@
 WORK ?= work
 RUNNER_SETTINGS = BUILD='$(BUILD)' CC='$(CC)' PYTHON='$(PYTHON)'
 RUNNER = $(RUNNER_SETTINGS) $(PYTHON) -B tools/course/runner/main.py
-RUNNER_TARGETS := start learn exercise step watch hint solution diff catch-up grade conform
+RUNNER_TARGETS := start learn exercise step watch debug trace hint solution diff catch-up grade conform
 
 .PHONY: $(RUNNER_TARGETS) handout
 start: ## Create work/, your copy of the exercises and the project (WORK=DIR names another)
@@ -12,6 +12,8 @@ learn: ## Show your progress through the steps and drills, and what is next
 exercise: ## Check your answer to one exercise: make exercise N=03-2
 step: ## Check one step of your own runtime: make step N=7
 watch: ## Check the current step or exercise again at each save
+debug: ## Open gdb at the fault in a step: make debug N=7 [CASE=NAME], or FILE=yours.c
+trace: ## Make a page that steps through a run of your runtime: make trace N=7 [CASE=NAME], or FILE=
 hint: ## Show a hint, and one more at each asking: make hint N=7, or N=03-2
 solution: ## Show a solution, leaving your files alone: make solution N=7, or N=03-2
 diff: ## Show what has changed since a step last passed: make diff N=7

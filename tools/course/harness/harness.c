@@ -22,6 +22,7 @@ static struct check {
     void (*body)(void);
 } checks[MAX_CHECKS];
 static int check_count;
+static bool unfinished;
 
 void add_check(const char *file, int line, const char *name, const char *cause,
                void (*body)(void)) {
@@ -43,6 +44,7 @@ void check_fail(const char *format, ...) {
 
 void check_skip(const char *reason) {
     printf("\nSKIPPED %s\n", reason);
+    unfinished = false;
     exit(0);
 }
 
@@ -58,6 +60,12 @@ static int list(void) {
     return 0;
 }
 
+/* A scheduler that finds a deadlock exits, and then it helps to see where each task is. */
+static void fail_if_unfinished(void) {
+    if (unfinished && monitor_fail)
+        monitor_fail("It exited before the check had finished.");
+}
+
 /* The last line is needed because the code under test could exit with 0 by itself. */
 static int run_one(const char *name) {
     setvbuf(stdout, NULL, _IONBF, 0); /* a reader's printf is seen even if the check then hangs */
@@ -65,7 +73,10 @@ static int run_one(const char *name) {
         if (strcmp(check->name, name) == 0) {
             if (&monitor_hint)
                 monitor_hint = check->cause;
+            unfinished = true;
+            atexit(fail_if_unfinished);
             check->body();
+            unfinished = false;
             puts("\nFINISHED");
             return 0;
         }

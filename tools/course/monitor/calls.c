@@ -12,13 +12,17 @@
 
 #include "internal.h"
 
-enum { CALLS_KEPT = 4 };
+enum { CALLS_KEPT = 4, RESULT_SIZE = 32 };
 
 static struct call {
-    char text[80], result[32]; /* no result until it has returned */
+    char text[80], result[RESULT_SIZE]; /* no result until it has returned */
     long repeats;
 } calls[CALLS_KEPT], current;
 static unsigned long call_count;
+
+static struct call *last_call(void) {
+    return &calls[(call_count - 1) % CALLS_KEPT];
+}
 
 void monitor_call(const char *format, ...) {
     va_list arguments;
@@ -29,19 +33,26 @@ void monitor_call(const char *format, ...) {
     monitor_trace("call", monitor_running, "%s", current.text);
 }
 
-long monitor_return(long result) {
+const char *monitor_trace_result(long result) {
+    static char text[RESULT_SIZE];
     int saved = errno;
     if (result < 0)
-        snprintf(current.result, sizeof current.result, "-1 %s", strerrorname_np(saved));
+        snprintf(text, sizeof text, "-1 %s", strerrorname_np(saved));
     else
-        snprintf(current.result, sizeof current.result, result >> 32 ? "%#lx" : "%ld", result);
-    monitor_trace("return", monitor_running, "%s", current.result);
-    struct call *last = &calls[(call_count - 1) % CALLS_KEPT];
+        snprintf(text, sizeof text, result >> 32 ? "%#lx" : "%ld", result);
+    monitor_trace("return", monitor_running, "%s", text);
+    errno = saved;
+    return text;
+}
+
+long monitor_return(long result) {
+    memcpy(current.result, monitor_trace_result(result), RESULT_SIZE);
+    monitor_pulse->timeout = 0;
+    struct call *last = last_call();
     if (strcmp(last->text, current.text) == 0 && strcmp(last->result, current.result) == 0)
         last->repeats++;
     else
         calls[call_count++ % CALLS_KEPT] = current;
-    errno = saved;
     return result;
 }
 
@@ -109,6 +120,9 @@ static void begin_wait(const char *name, long first, double milliseconds) {
         monitor_call("%s(%ld, no timeout)", name, first);
     else
         monitor_call("%s(%ld, timeout %.0f ms)", name, first, milliseconds);
+    /* The same wait over and over is polling, and says nothing about when anything is due. */
+    bool is_repeat = strcmp(last_call()->text, current.text) == 0;
+    monitor_pulse->timeout = is_repeat || milliseconds < 0 ? 0 : milliseconds / 1000;
 }
 
 static double milliseconds_of(const struct timespec *time) {

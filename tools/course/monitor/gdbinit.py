@@ -1,13 +1,15 @@
 """Teaches gdb about the monitor's tasks. It runs inside gdb: `make debug` loads it."""
 
+import os
 import re
+import signal
 from contextlib import contextmanager
 from typing import Any, Iterator
 
 import gdb
 from gdb.FrameDecorator import FrameDecorator
 
-PLUMBING = re.compile(r"course/(monitor|harness)/|given/monitor/|libsanitizer|sysdeps|csu/")
+PLUMBING = re.compile(r"course/(monitor|harness)/|internal/monitor/|libsanitizer|sysdeps|csu/")
 
 # The registers in a jmp_buf, in order; the frame pointer's name; and the least that a call takes.
 X86_64 = ["rbx", "", "r12", "r13", "r14", "r15"], "rbp", 1
@@ -108,23 +110,43 @@ class Task(gdb.Command):  # type: ignore[misc]
             gdb.execute(command or "backtrace")
 
 
-def show_fault(event: Any = None) -> None:
-    """At the end of a report, goes up from the monitor's frames to the reader's."""
-    if gdb.newest_frame().name() == "monitor_end" or event is None:
-        if frame := next(shown_frames(), None):
-            gdb.execute(f"frame {frame.level()}")
-        print('"backtrace" shows this stack, "tasks" lists all, "task 2" shows one, '
-              'and "quit" ends.')
+def show_fault() -> None:
+    """Goes up from the monitor's frames to the reader's."""
+    print()
+    if frame := next(shown_frames(), None):
+        gdb.execute(f"frame {frame.level()}")
+    print('"backtrace" shows this stack, "tasks" lists all, "task 2" shows one, and "quit" ends.')
+
+
+def on_stop(event: Any) -> None:
+    if end_of_report in getattr(event, "breakpoints", ()):
+        show_fault()
+
+
+def attach(pid: int, moment: str) -> None:
+    """To a program that debugger.c has stopped."""
+    gdb.execute("set suppress-cli-notifications on")
+    gdb.execute(f"attach {pid}", to_string=True)
+    gdb.execute("set suppress-cli-notifications off")
+    if moment == "fault":
+        show_fault()
+    else:
+        os.kill(pid, signal.SIGCONT)
+        gdb.execute("tbreak main", to_string=True)
+        gdb.execute("continue")
 
 
 Tasks("tasks", gdb.COMMAND_STACK)
 Task("task", gdb.COMMAND_STACK)
 gdb.frame_filters["monitor"] = HidePlumbing()
-gdb.events.stop.connect(show_fault)
-gdb.Breakpoint("monitor_end", internal=True).silent = True
+gdb.events.stop.connect(on_stop)
+end_of_report = gdb.Breakpoint("monitor_end", internal=True)
+end_of_report.silent = True
 # The monitor's handlers print the report first.
 gdb.execute("handle SIGSEGV SIGBUS SIGFPE SIGILL SIGABRT SIGPIPE SIGQUIT noprint pass",
             to_string=True)
+gdb.execute("handle SIGSTOP SIGCONT noprint nopass", to_string=True)
 for setting in ("confirm off", "pagination off", "print inferior-events off",
-                "print thread-events off", "filename-display basename"):
+                "print thread-events off", "print entry-values no",
+                "filename-display basename", "startup-with-shell off", "debuginfod enabled off"):
     gdb.execute(f"set {setting}")

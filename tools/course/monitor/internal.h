@@ -114,6 +114,8 @@ bool monitor_print_list_misuse(void);
 /* Notes a system call of the reader's, and then its result, which is passed through with errno. */
 PRINTF void monitor_call(const char *format, ...);
 long monitor_return(long result);
+/* Only traces a result, and returns it as text. */
+const char *monitor_trace_result(long result);
 void monitor_print_calls(void);
 
 bool monitor_may_allocate(void);
@@ -127,6 +129,7 @@ void monitor_check_mappings(void);
 struct pulse {
     unsigned long events;     /* bytes have moved, or a descriptor or task has come or gone */
     unsigned long milestones; /* calls of monitor_progress */
+    double timeout;           /* seconds, of the wait that it is in; 0 if none is to be trusted */
     bool ending;
     enum verdict { NO_VERDICT, ASLEEP, SPINNING, ENDLESS } verdict;
 };

@@ -62,9 +62,9 @@ static size_t remove_mappings(char *start, size_t size) {
 }
 
 void *monitored_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
-    monitor_call("mmap(%zu KiB)", size / 1024);
+    monitor_trace("call", monitor_running, "mmap(%zu KiB)", size / 1024);
     char *start = monitor_may_allocate() ? mmap(address, size, protection, flags, fd, offset) : MAP_FAILED;
-    monitor_return((long)start);
+    monitor_trace_result((long)start);
     if (start != MAP_FAILED) {
         remove_mappings(start, whole_pages(size));
         add_mapping(start, start + whole_pages(size), false);
@@ -73,19 +73,23 @@ void *monitored_mmap(void *address, size_t size, int protection, int flags, int 
 }
 
 int monitored_mprotect(void *start, size_t size, int protection) {
-    monitor_call("mprotect(%p, %zu KiB)", start, size / 1024);
-    return monitor_return(mprotect(start, size, protection));
+    monitor_trace("call", monitor_running, "mprotect(%p, %zu KiB)", start, size / 1024);
+    int result = mprotect(start, size, protection);
+    monitor_trace_result(result);
+    return result;
 }
 
 int monitored_munmap(void *start, size_t size) {
-    monitor_call("munmap(%p, %zu KiB)", start, size / 1024);
+    monitor_trace("call", monitor_running, "munmap(%p, %zu KiB)", start, size / 1024);
     if (size && (uintptr_t)start % getpagesize() == 0) { /* otherwise the kernel refuses */
         if (remove_mappings(start, whole_pages(size)) < size)
             monitor_fail("It crashed: it unmapped memory that it had not mapped.\n"
                          "munmap takes the address and the size that mmap had, and only once.");
         monitor_release_stacks(start, size);
     }
-    return monitor_return(munmap(start, size));
+    int result = munmap(start, size);
+    monitor_trace_result(result);
+    return result;
 }
 
 /* ---- The search ---- */

@@ -2,7 +2,8 @@
  * program has no extra thread, and no call of its is interrupted until the verdict.
  *
  * Only the program's own time counts against it: CPU time, and time asleep. Neither counts while a
- * peer wants a processor, since the program may be waiting for that peer. */
+ * peer wants a processor, since the program may be waiting for that peer. Nor does a sleep that
+ * its own timeout will soon end. */
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -49,11 +50,12 @@ static enum verdict judge(pid_t program, pid_t peers, double limit) {
         used = used < 2 * TICK ? used : 2 * TICK; /* a virtual machine may have been paused */
         double slept = sample.state == 'S' && !sample.peer_is_busy && used < TICK ? TICK - used : 0;
         cpu_before = cpu;
-        asleep += slept;
+        struct pulse pulse = *monitor_pulse;
+        bool is_due = pulse.timeout > 0 && pulse.timeout < ENDLESS_FACTOR * limit;
+        asleep += is_due ? 0 : slept;
         spinning += sample.peer_is_busy ? 0 : used;
         total += used + slept;
 
-        struct pulse pulse = *monitor_pulse;
         if (pulse.events != seen.events)
             asleep = spinning = 0;
         if (pulse.milestones != seen.milestones)

@@ -46,8 +46,9 @@ def stand_ins(functions: list[str]) -> Path:
 class Build:
     """A file that does not compile matters only to the programs that cannot link without it."""
 
-    def __init__(self, project: Project):
+    def __init__(self, project: Project, flags: Sequence[str] = ()):
         self.project = project
+        self.flags = flags  # further ones, for all that is compiled on the reader's headers
         self.copy = cache.folder_of(project.files)
         self.given = cache.folder_of(given.tree(catalog.steps(), flat=True))
         self.compiled: dict[str, Path | BuildError] = {}
@@ -58,7 +59,7 @@ class Build:
         includes = [Path(place), self.given / place, Path("."), self.given]
         if source.is_absolute():
             includes.insert(0, HARNESS)
-        flags = [*instrument.STEP_FLAGS, "-idirafter", "."]
+        flags = [*instrument.STEP_FLAGS, *self.flags, "-idirafter", "."]
         return toolchain.compile_file(source, flags, list(dict.fromkeys(includes)), self.copy,
                                       self.project.folder.absolute())
 

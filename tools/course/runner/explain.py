@@ -11,6 +11,7 @@ from project import Project
 from settings import ROOT, make_command
 from toolchain import BuildError
 
+DEBUGGING_CHAPTER = "05_coroutines/project/debugging.md"
 MAX_LINES = 140
 MAX_COMPILER_LINES = 40
 MAX_COLUMNS = 600
@@ -117,4 +118,7 @@ def step_failure(result: Result, step: Step, project: Project) -> str:
     parts.append(f"The check that failed, of step {check.step}: {check.name.replace('_', ' ')}."
                  f"{where}\nTo fail in the same way:\n"
                  f"$ {make_command('step', N=check.step, CASE=check.name)}")
+    if check.command:
+        parts[-1] += ("\nTo look inside it, put debug or trace in place of step. "
+                      f"See {DEBUGGING_CHAPTER}.")
     return "\n\n".join(filter(None, parts))

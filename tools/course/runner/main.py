@@ -1,6 +1,6 @@
 """The course's commands: python3 tools/course/runner/main.py COMMAND [ARGUMENT...]
 
-Make passes N, WORK, CASE, PART, HINT, BUILD and CC in the environment. ../README.md has the rest.
+Make passes N, WORK, CASE, FILE, PART, HINT, BUILD and CC in the environment. ../README.md has the rest.
 """
 import os
 import signal
@@ -11,6 +11,7 @@ from pathlib import Path
 import cache
 import catalog
 import conform
+import debug
 import files
 import folder
 import grade
@@ -38,6 +39,10 @@ def exercise() -> Exercise:
     chosen = catalog.choose(setting("N"), "exercise")
     assert isinstance(chosen, Exercise)
     return chosen
+
+
+def target() -> debug.Target:
+    return debug.Target(None if setting("FILE") else step(), setting("CASE"), setting("FILE"))
 
 
 def start() -> None:
@@ -68,6 +73,8 @@ COMMANDS: dict[str, Callable[..., bool | None]] = {
     "exercise": lambda: verify.check_exercise(exercise()),
     "watch": lambda: verify.watch(item() if setting("N") else None, setting("CASE"),
                                   setting("PART")),
+    "debug": lambda: debug.debug(target()),
+    "trace": lambda: debug.trace(target()),
     "hint": lambda: hints.show_hint(item(), setting("HINT")),
     "solution": lambda: hints.show_solution(item()),
     "diff": lambda: hints.show_diff(step() if setting("N") else None),

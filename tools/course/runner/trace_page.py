@@ -35,13 +35,11 @@ def highlight(code: str) -> list[list[list[str]]]:
     return lines
 
 
-def render(title: str, recording: Path, program: Path, folder: Path, output: str,
-           ending: str) -> str:
-    """`folder` has the files that the program names by relative paths. `output` is what it printed,
-    and `ending` says in a sentence how it ended."""
+def render(title: str, recording: Path, program: Path, output: str, ending: str) -> str:
+    """`output` is what the run printed, and `ending` says in a sentence how it ended."""
     timeline = Timeline(read_events(recording, program), ending)
     sources = [{"name": Path(file).name,
-                "lines": highlight((folder / file).read_text(encoding="utf-8", errors="replace"))}
+                "lines": highlight(Path(file).read_text(encoding="utf-8", errors="replace"))}
                for file in timeline.files]
     replay = {"title": title, "axis": "steps", "sources": sources, **timeline.tables()}
     # With no "<", no text of the reader's can end the script element.

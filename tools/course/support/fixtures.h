@@ -35,6 +35,8 @@ void test_pause(double seconds);
 #define WAIT_UNTIL(condition)                                                                      \
     for (double wait_start = test_clock(); !(condition);)                                          \
     keep_waiting(wait_start, #condition)
+/* Never under `make debug`, where the program waits for as long as its reader likes. */
+bool is_overdue(double waited, double limit);
 void keep_waiting(double start, const char *condition);
 
 /* ---- Files ---- */

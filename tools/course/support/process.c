@@ -167,7 +167,7 @@ bool process_poll(struct process *process) {
 /* Pauses, or fails the test if the wait that began at `start` has been too long. */
 static void pause_or_fail(const struct process *process, double start, const char *goal) {
     double waited = test_clock() - start;
-    if (process->ended || waited > process->seconds)
+    if (process->ended || is_overdue(waited, process->seconds))
         check_fail("expected %s to %s, but %s.\nstdout: %.1000s\nstderr: %.8000s", process->name,
                    goal,
                    process->ended ? textf("it ended with status %d", process->status)
