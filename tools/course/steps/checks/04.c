@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/resource.h>
 
@@ -65,13 +66,51 @@ CHECK(watching_again_replaces_the_watch, "The second time needs EPOLL_CTL_MOD.")
     expect_turn("again:write", "A descriptor can be watched again after aw_unwatch.");
 }
 
+CHECK(a_callback_is_told_which_events_are_ready, "When may_sleep is false, the timeout is 0.") {
+    begin();
+    OK(aw_watch(loop, a.ours, AW_READ | AW_WRITE, record, "a"));
+    expect_turn("a:write", "Both are watched, but there is nothing to read yet.");
+    send(a.theirs, "x", 1, 0);
+    expect_turn("a:readwrite", "Both are ready, and one call says so.");
+    while (send(a.ours, "x", 1, 0) > 0)
+        continue;
+    expect_turn("a:read", "The socket is full now, so it is not writable.");
+}
+
 CHECK(a_hang_up_counts_as_ready, "When may_sleep is false, the timeout is 0.") {
     begin();
-    int ends[2];
-    OK(pipe(ends));
-    OK(aw_watch(loop, ends[0], AW_READ, record, "pipe"));
-    close(ends[1]);
-    expect_turn("pipe:read", "The kernel may report EPOLLHUP or EPOLLERR with no EPOLLIN.");
+    for (int end = 0; end < 2; end++) { /* one end of a pipe gets EPOLLHUP, the other EPOLLERR */
+        int ends[2];
+        OK(pipe2(ends, O_NONBLOCK));
+        while (end == 1 && write(ends[1], (char[4096]){0}, 4096) > 0)
+            continue;
+        close(ends[!end]);
+        OK(aw_watch(loop, ends[end], AW_READ, record, "pipe"));
+        expect_turn("pipe:read", "The kernel may report EPOLLHUP or EPOLLERR with no EPOLLIN.");
+        OK(aw_watch(loop, ends[end], AW_WRITE, record, "pipe"));
+        expect_turn("pipe:write", "EPOLLHUP and EPOLLERR count as every event that is watched.");
+        aw_unwatch(loop, ends[end]);
+    }
+}
+
+CHECK(any_number_can_be_watched, "The table has to hold an entry at index fd, which may be 0.") {
+    begin();
+    for (int fd = 0; fd < 200; fd++) {
+        for (int unwatched = fd; unwatched < 900; unwatched++)
+            aw_unwatch(loop, unwatched);
+        if (fd > 0 && fcntl(fd, F_GETFD) >= 0)
+            continue;
+        dup2(a.ours, fd);
+        OK(aw_watch(loop, fd, AW_WRITE, record, "any"));
+        EXPECT(aw_loop_pending(loop), true, "One descriptor is watched.");
+        expect_turn("any:write", "Every descriptor is as good as another, and 0 is one too.");
+        aw_unwatch(loop, fd);
+        EXPECT(aw_loop_pending(loop), false, "The only watch has been removed.");
+    }
+    OK(aw_watch(loop, a.ours, AW_READ, record, "a"));
+    aw_loop_destroy(loop);
+    loop = NULL;
+    EXPECT(send(a.ours, "x", 1, 0), 1, "aw_loop_destroy closes no descriptor that it watches.");
 }
 
 static void remove_both(void *name, unsigned events) {
@@ -126,7 +165,14 @@ static void on_signal(int number) {
 
 CHECK(the_loop_sleeps_and_a_signal_is_no_error, "aw_loop_run ends when nothing is watched.") {
     begin();
-    OK(aw_watch(loop, a.ours, AW_READ, count_once, &a.ours));
+    OK(aw_watch(loop, a.ours, AW_READ, remove_both, "a"));
+    /* Neither of these is a reason to wake: one was removed, and the other waits to write. */
+    OK(aw_watch(loop, b.theirs, AW_WRITE, record, "removed"));
+    aw_unwatch(loop, b.theirs);
+    send(b.theirs, "x", 1, 0);
+    while (send(b.ours, "x", 1, 0) > 0)
+        continue;
+    OK(aw_watch(loop, b.ours, AW_WRITE, record, "full"));
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
     pid_t self = getpid();
     if (fork() == 0) {
@@ -135,6 +181,6 @@ CHECK(the_loop_sleeps_and_a_signal_is_no_error, "aw_loop_run ends when nothing i
     }
     begin_sleep();
     EXPECT(aw_loop_run(loop), 0, "A signal cut the sleep short. EINTR only means: turn again.");
-    expect_slept("With nothing else to do, wait with no timeout.");
-    EXPECT(calls, 1, "A byte came after the signal.");
+    expect_slept("With nothing else to do, wait with no timeout, and for only what is watched.");
+    expect_notes("a:read", "A byte came after the signal.");
 }

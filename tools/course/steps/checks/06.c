@@ -1,9 +1,10 @@
+#include "../../monitor/monitor.h"
 #include "aw_context.h"
 #include "aw_list.h"
 #include "check.h"
 
 static aw_context host, guest, other;
-static _Alignas(16) char stacks[2][AW_STACK_SIZE];
+static _Alignas(16) char memory[2][AW_STACK_SIZE];
 
 static void count(void) {
     for (int i = 1;; i++) {
@@ -17,7 +18,7 @@ CHECK(
     "A stack grows down, so the first frame goes at stack + size. It must hold just what the\n"
     "switch takes off, in the same order, and `entry` where the switch finds its return address.") {
     memset(&guest, 0x55, sizeof guest);
-    aw_context_make(&guest, stacks[0], AW_STACK_SIZE, count);
+    aw_context_make(&guest, memory[0], AW_STACK_SIZE, count);
     for (int i = 0; i < 3; i++) {
         note("host");
         aw_context_switch(&host, &guest);
@@ -40,10 +41,10 @@ static void look_around(void) {
 CHECK(the_entry_runs_on_its_own_stack_which_is_aligned,
       "Round the top of the stack down to a multiple of 16.") {
     for (size_t size = AW_STACK_SIZE; size > AW_STACK_SIZE - 16; size -= 4) {
-        aw_context_make(&guest, stacks[0], size, look_around);
+        aw_context_make(&guest, memory[0], size, look_around);
         aw_context_switch(&host, &guest);
         EXPECT(thread == gettid(), true, "A switch stays on the same thread.");
-        EXPECT(frame > stacks[0] && frame < stacks[0] + size, true,
+        EXPECT(frame > memory[0] && frame < memory[0] + size, true,
                "The entry's frame is not in the stack that was given.");
         EXPECT((uintptr_t)frame % 16, 0,
                "Round the top down to a multiple of 16. On x86-64 a function starts 8 below such\n"
@@ -81,7 +82,7 @@ static void use_every_register(void) {
     "each from where it was saved."
 
 CHECK(callee_saved_registers_survive_a_switch, REGISTERS) {
-    aw_context_make(&guest, stacks[0], AW_STACK_SIZE, use_every_register);
+    aw_context_make(&guest, memory[0], AW_STACK_SIZE, use_every_register);
     for (int i = 0; i < 3; i++)
         EXPECT(changed_by_switch(i, &host, &guest), 0, REGISTERS);
 }
@@ -100,8 +101,8 @@ static void second(void) {
 
 CHECK(any_context_can_switch_to_any_other,
       "All that a context needs belongs in it or on its stack, and not in a global.") {
-    aw_context_make(&guest, stacks[0], AW_STACK_SIZE, first);
-    aw_context_make(&other, stacks[1], AW_STACK_SIZE, second);
+    aw_context_make(&guest, memory[0], AW_STACK_SIZE, first);
+    aw_context_make(&other, memory[1], AW_STACK_SIZE, second);
     aw_context_switch(&host, &guest);
     expect_notes("first second first-again", "Two contexts were made before either ran.");
 }
@@ -123,6 +124,15 @@ CHECK(stacks_are_whole_and_are_given_back,
            "munmap takes the address and the size that mmap had, with the guard.");
 }
 
+CHECK(no_room_for_a_stack_is_null, "mmap fails with MAP_FAILED, which is not NULL.") {
+    monitor_fail_allocation(1);
+    void *stack = aw_stack_alloc();
+    if (monitor_fail_allocation(0))
+        EXPECT(stack == NULL, true, "There was no memory. mmap says so with MAP_FAILED, not NULL.");
+    else
+        aw_stack_free(stack);
+}
+
 CHECK(the_list_is_first_in_first_out, "Appending sets four pointers, and removing sets four.") {
     struct member {
         int number;
@@ -137,7 +147,10 @@ CHECK(the_list_is_first_in_first_out, "Appending sets four pointers, and removin
     }
     aw_list_remove(&members[1].link);
     aw_list_remove(&members[2].link);
-    aw_list_remove(&members[1].link);
+    aw_link *removed = &members[1].link;
+    EXPECT(removed->next == removed && removed->previous == removed, true,
+           "A link that has been removed is linked to itself.");
+    aw_list_remove(removed);
     aw_list_append(&list, &members[2].link);
     for (int i = 0; i < 9 && !aw_list_empty(&list); i++) {
         note("%d", aw_container(list.next, struct member, link)->number);
@@ -145,3 +158,7 @@ CHECK(the_list_is_first_in_first_out, "Appending sets four pointers, and removin
     }
     expect_notes("0 3 2", "0 to 3 joined. Then 1 left, 2 left, 1 left again, and 2 came back.");
 }
+
+#define STEP 6
+#include "../scenarios/perform.h"
+SCENARIOS(random_scenarios_with_switches, 300)

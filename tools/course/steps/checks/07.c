@@ -14,6 +14,18 @@ CHECK(
     EXPECT(open_descriptors() - before, 0, "aw_run must destroy its loop.");
 }
 
+static int sleep_briefly(void *unused) {
+    (void)unused;
+    return aw_sleep(0.02);
+}
+
+CHECK(run_uses_the_real_clock, "aw_run is aw_run_with, with options that are all zero.") {
+    double start = real_seconds();
+    OK(aw_run(sleep_briefly, NULL));
+    EXPECT(real_seconds() - start >= 0.019, true,
+           "The clock is virtual only if that is asked for.");
+}
+
 REAL_TIME_CHECK(a_sleeping_task_costs_no_cpu,
                 "When no task is ready, turn the loop and let it sleep.") {
     double start = real_seconds();
@@ -34,8 +46,18 @@ TASK_CHECK(
     OK(aw_spawn(&group, nap, NAP("C", 200, 0)));
     note_result("closed", aw_group_close(&group));
     expect_notes("B@100 C@200 A@300 closed@300", "aw_group_close waits for every task.");
+}
+
+TASK_CHECK(closing_a_group_with_no_running_task_does_not_wait,
+           "Park only while the count is above 0.") {
+    aw_group group;
     open_group(&group);
     OK(aw_group_close(&group));
+    open_group(&group);
+    aw_spawn(&group, nap, NAP("A", 1, 0));
+    aw_sleep(2);
+    note_result("closed", aw_group_close(&group));
+    expect_notes("A@1 closed@2", "The group's only task had ended before the close.");
 }
 
 static int take_turns(void *name) {
@@ -98,6 +120,29 @@ TASK_CHECK(groups_nest_and_pass_a_failure_up, "Each group counts its own tasks."
     expect_notes("A@1 B@2:-EIO inner@2:-EIO outer@2:-EIO", "A close returns its first failure.");
 }
 
+TASK_CHECK(the_first_failure_is_the_one_that_is_kept, "Keep a failure only if there is none yet.") {
+    aw_group group;
+    open_group(&group);
+    aw_spawn(&group, fail_with, &(int){-EIO});
+    aw_spawn(&group, fail_with, &(int){-EPIPE});
+    aw_spawn(&group, fail_with, &(int){0});
+    EXPECT(aw_group_close(&group), -EIO, "The tasks returned -EIO, then -EPIPE, and then 0.");
+}
+
+TASK_CHECK(no_memory_for_a_task_is_the_failure_of_its_group,
+           "A task needs a struct and a stack. If either is NULL, give back the other.") {
+    bool failed = true;
+    for (int nth = 1; failed; nth++) {
+        aw_group group;
+        open_group(&group);
+        monitor_fail_allocation(nth);
+        int error = aw_spawn(&group, fail_with, &(int){0});
+        failed = monitor_fail_allocation(0);
+        EXPECT(error, failed ? -ENOMEM : 0, "aw_spawn fails if there is no memory for the task.");
+        EXPECT(aw_group_close(&group), error, "A task that could not be made counts as failed.");
+    }
+}
+
 static int keep_yielding(void *done) {
     while (!*(bool *)done)
         aw_yield();
@@ -151,3 +196,7 @@ TASK_CHECK(a_task_that_has_ended_gives_up_its_stack,
            "2,000 tasks ran one after another, and their stacks are all still there.");
     OK(aw_group_close(&group));
 }
+
+#define STEP 7
+#include "../scenarios/perform.h"
+SCENARIOS(random_scenarios_with_tasks, 200)

@@ -75,3 +75,7 @@ TASK_CHECK(a_cancelled_task_gets_no_permit_even_if_one_is_free,
     EXPECT(aw_semaphore_acquire(&semaphore), -ECANCELED, "Begin with aw_checkpoint.");
     OK(aw_group_close(&group));
 }
+
+#define STEP 11
+#include "../scenarios/perform.h"
+SCENARIOS(random_scenarios_with_permits, 500)

@@ -1,7 +1,8 @@
-/* What the checks of steps 7 to 11 share. */
+/* What the checks of steps 7 and later share. */
 #ifndef TASKS_H
 #define TASKS_H
 
+#include "../../monitor/monitor.h"
 #include "aw_group.h"
 #include "check.h"
 
