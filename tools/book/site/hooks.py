@@ -1,5 +1,6 @@
 """Gives MkDocs the repository's pages. It is run from the root, by make site."""
 
+import re
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,9 @@ import render
 import trim
 import verify
 from page import Rot
+
+# On the site the footer has the Next link, which also leads to the steps and drills.
+OWN_NEXT_LINK = re.compile(r"( · )?\bNext: <a [^>]*>.*?</a>")
 
 published: dict[str, Path] = {}  # By the name that MkDocs knows.
 
@@ -64,7 +68,7 @@ def on_page_content(html: str, page: Any, config: Any, files: Any) -> str:
     except Rot as rot:
         raise PluginError(f"{path}: {rot}") from rot
     page.toc = get_toc(nest_toc_tokens(headings))
-    return html
+    return OWN_NEXT_LINK.sub("", html)
 
 
 def on_page_context(context: Any, page: Any, config: Any, nav: Any) -> None:
