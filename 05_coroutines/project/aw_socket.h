@@ -11,7 +11,7 @@
 int aw_connect(const struct sockaddr *address, socklen_t length, int *fd);
 
 /* Sends all of `data`. *sent, unless `sent` is NULL, is how much went out, after a failure too. A
- * peer that has gone is -EPIPE, never a signal. */
+ * peer that has gone is -EPIPE, or -ECONNRESET after a reset, and never a signal. */
 int aw_send(int fd, const void *data, size_t size, size_t *sent);
 
 /* Waits for at least one byte. *received is 0 at the end of the stream, and after a failure. */
