@@ -10,12 +10,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "bytes.h"
 #include "descriptors.h"
+
+enum { LARGE_WRITE = 128 << 10 };
 
 /* When sockets have taken every descriptor, giving this one up makes room to save their bodies. */
 static int spare = -1;
@@ -94,31 +96,64 @@ static int create_file(struct temp_file *temp) {
     int error = getrandom(&number, sizeof number, 0) < 0 ? -errno : make_name(temp, number);
     if (error || (error = open_file(temp, O_CREAT | O_EXCL)))
         temp->name[0] = '\0';
+    temp->size = 0;
     return error;
 }
 
+/* ext4 takes a large write a quarter faster into space that it has allocated in one step. */
 static int append(struct temp_file *temp, const void *data, size_t size) {
     int error = temp->open ? 0 : temp->name[0] ? open_file(temp, 0) : create_file(temp);
-    return error ? error : write_all(temp->fd, data, size);
+    if (error)
+        return error;
+    if (size >= LARGE_WRITE)
+        fallocate(temp->fd, FALLOC_FL_KEEP_SIZE, temp->size, (off_t)size);
+    temp->size += (off_t)size;
+    return write_all(temp->fd, data, size);
 }
 
-int temp_file_write(struct temp_file *temp, const void *data, size_t size) {
+static int close_file(struct temp_file *temp) {
+    bool was_open = temp->open;
+    temp->open = false;
+    return was_open && close(temp->fd) < 0 ? -errno : 0;
+}
+
+static int write_through(struct temp_file *temp, const void *data, size_t size) {
     int error = append(temp, data, size);
     if (error != -EMFILE)
         return error;
     pthread_mutex_lock(&spare_lock);
     close(spare);
     error = append(temp, data, size);
-    int closing = temp_file_close(temp);
+    int closing = close_file(temp);
     spare = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
     pthread_mutex_unlock(&spare_lock);
     return error ? error : closing;
 }
 
+static int flush(struct temp_file *temp) {
+    size_t size = temp->buffer.size;
+    temp->buffer.size = 0;
+    return size ? write_through(temp, temp->buffer.data, size) : 0;
+}
+
+int temp_file_write(struct temp_file *temp, const void *data, size_t size) {
+    if (temp->buffer_size == 0)
+        return write_through(temp, data, size);
+    int error = 0;
+    for (size_t done = 0, piece; !error && done < size; done += piece) {
+        piece = MIN(size - done, temp->buffer_size - temp->buffer.size);
+        bytes_add(&temp->buffer, (const char *)data + done, piece);
+        if (temp->buffer.size == temp->buffer_size)
+            error = flush(temp);
+    }
+    return error;
+}
+
 int temp_file_close(struct temp_file *temp) {
-    bool was_open = temp->open;
-    temp->open = false;
-    return was_open && close(temp->fd) < 0 ? -errno : 0;
+    int error = flush(temp), closing = close_file(temp);
+    free(temp->buffer.data);
+    temp->buffer = (struct bytes){0};
+    return error ? error : closing;
 }
 
 static int rename_to(struct temp_file *temp, int folder, const char *path) {
@@ -151,7 +186,7 @@ static int copy_to(struct temp_file *temp, const char *path) {
 }
 
 int temp_file_commit(struct temp_file *temp, const char *path) {
-    int error = temp->name[0] ? 0 : temp_file_write(temp, "", 0);
+    int error = temp->name[0] ? 0 : write_through(temp, "", 0);
     if (error || (error = temp_file_close(temp)))
         return error;
     error = rename_to(temp, temp->folder, path);
@@ -161,6 +196,7 @@ int temp_file_commit(struct temp_file *temp, const char *path) {
 }
 
 void temp_file_discard(struct temp_file *temp) {
+    temp->buffer.size = 0;
     temp_file_close(temp);
     if (temp->name[0])
         unlinkat(temp->folder, temp->name, 0);

@@ -4,26 +4,32 @@
 #define TEMP_FILE_H
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <sys/types.h>
+
+#include "bytes.h"
 
 /* Creates a folder and its parents if need be, and gives the caller a descriptor of it. If no other
  * run is using the folder, it removes the temporary files that killed runs made there, and nothing
  * else. */
 int output_folder_open(const char *path, int *folder);
 
-/* Set `folder`, and zero the rest. The first write creates the file. */
+/* Set the first two fields, and zero the rest. The first write that is not buffered creates it. */
 struct temp_file {
     int folder;
-    int fd; /* may be read, between a write and a close */
+    size_t buffer_size; /* small writes are gathered into ones of this size; 0 for no buffer */
+    int fd;             /* may be read, between a write and a close */
 
     /* Private. */
     bool open;
+    off_t size;
+    struct bytes buffer;
     char name[40]; /* "" while there is no file */
 };
 
 int temp_file_write(struct temp_file *temp, const void *data, size_t size);
 
-/* Gives up the descriptor until the next write, so that 10,000 files can share one. */
+/* Writes what is buffered, and gives up the descriptor until the next write, so that 10,000 files
+ * can share one. */
 int temp_file_close(struct temp_file *temp);
 
 /* Renames the file to `path`, which starts at the folder, and makes the folders on the way. If a

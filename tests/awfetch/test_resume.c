@@ -45,17 +45,17 @@ static size_t check_true_records(void) {
     return good;
 }
 
-/* Ends a run while one body is half written, and resumes it. */
+/* Ends a run while one body is arriving, and resumes it. */
 static struct process *end_and_resume(int signal) {
     const char *list = textf("%s%s/bytes/5000?fault=drip&fail=1\n", quick_list(9), server.url);
     struct process *run =
         process_start((struct launch){.argv = ARGS(AWFETCH, SAVING), .input = list});
-    WAIT_UNTIL(count_occurrences(written(), "\n") == 9 && count_files(bodies) == 10);
+    WAIT_UNTIL(count_occurrences(written(), "\n") == 9 && practice_stats(server).requests == 10);
     assert_holds(RUN(2, list, SAVING, "--resume")->err, "another awfetch is writing");
     process_signal(run, signal);
     cr_assert_eq(process_wait(run)->status, 128 + signal);
     cr_assert_eq(check_true_records(), 9);
-    cr_assert_eq(count_files(bodies), signal == SIGKILL ? 10 : 9);
+    cr_assert_eq(count_files(bodies), 9);
 
     assert_holds(RUN(0, list, SAVING, "--resume")->err, "9 done earlier");
     records_of(written(), 10);
@@ -69,8 +69,27 @@ Test(resume, after_ctrl_c_only_the_rest_is_fetched) {
     assert_holds(end_and_resume(SIGINT)->err, "1 unfinished");
 }
 
-Test(resume, after_kill_9_only_the_rest_is_fetched_and_no_temporary_file_is_left) {
+Test(resume, after_kill_9_only_the_rest_is_fetched) {
     end_and_resume(SIGKILL);
+}
+
+Test(resume, half_a_body_is_removed_at_ctrl_c_or_by_the_run_after_a_kill) {
+    int listener;
+    const char *url = manual_start(&listener).url;
+    for (const int *signal = (int[]){SIGINT, SIGKILL, 0}; *signal; signal++) {
+        struct process *run =
+            process_start((struct launch){.argv = ARGS(AWFETCH, url, "--output", folder)});
+        int fd = accept(listener, NULL, NULL);
+        dprintf(fd, "HTTP/1.1 200 OK\r\nContent-Length: 900000\r\n\r\n%600000s", "");
+        WAIT_UNTIL(count_files(folder) == 1);
+        process_signal(run, *signal);
+        process_wait(run);
+        close(fd);
+        cr_assert_eq(count_files(folder), *signal == SIGKILL);
+    }
+    close(listener);
+    RUN(0, "", "-i", "-", "--output", folder);
+    cr_assert_eq(count_files(folder), 0);
 }
 
 Test(resume, ctrl_c_ends_a_wait_for_the_list_or_for_a_retry) {

@@ -136,3 +136,29 @@ Test(store, a_hosts_folder_may_be_a_link_to_another_file_system) {
     cr_assert(size == 99999 && is_pattern(body, size), "%s", run->out);
     cr_assert_eq(files, 1);
 }
+
+Test(store, any_writes_through_any_buffer_make_the_same_file) {
+    const char *path = temp_folder();
+    struct rng rng = {2};
+    char *data = test_alloc(600000);
+    for (size_t i = 0; i < 600000; i++)
+        data[i] = (char)rng_below(&rng, 256);
+    struct temp_file temp = {0};
+    cr_assert_eq(output_folder_open(path, &temp.folder), 0);
+    for (int round = 0; round < 40; round++) {
+        temp.buffer_size = round % 4 ? rng_below(&rng, 300000) : 0;
+        cr_assert_eq(temp_file_write(&temp, data + 1, rng_below(&rng, 400000)), 0);
+        temp_file_discard(&temp);
+        size_t total = round < 4 ? 0 : rng_below(&rng, 600000), size;
+        for (size_t at = 0; at < total; at += size) {
+            size = 1 + rng_below(&rng, total - at);
+            cr_assert_eq(temp_file_write(&temp, data + at, size), 0);
+            cr_assert_eq(rng_below(&rng, 4) ? 0 : temp_file_close(&temp), 0);
+        }
+        cr_assert_eq(temp_file_commit(&temp, "file"), 0);
+        const char *saved = file_read(textf("%s/file", path), &size);
+        cr_assert(size == total && memcmp(saved, data, size) == 0);
+    }
+    close(temp.folder);
+    cr_assert_eq(folder_count(path), 1);
+}

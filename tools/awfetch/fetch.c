@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "fatal.h"
 #include "idn.h"
@@ -12,29 +13,14 @@
 #include "store.h"
 #include "url.h"
 
-enum { MAX_UNSAVED_IN_A_ROW = 20, MIN_WRITE = 64 * 1024 };
+enum { MAX_UNSAVED_IN_A_ROW = 20, MAX_DISK_BACKLOG = 64 };
+enum { MAX_BUFFER = 256 << 10, BUFFER_BUDGET = 32 << 20 }; /* for one file, and for all */
 
-static void save(struct fetch *fetch, const void *data, size_t size) {
+static int close_file(void *arg) {
+    struct fetch *fetch = arg;
     if (!fetch->save_error)
-        fetch->save_error = temp_file_write(&fetch->temp, data, size);
-}
-
-static void flush(struct fetcher *fetcher) {
-    if (fetcher->buffering)
-        save(fetcher->buffering, fetcher->buffer.data, fetcher->buffer.size);
-    fetcher->buffering = NULL;
-    fetcher->buffer.size = 0;
-}
-
-/* A write costs more than a copy. The pieces of a body come in a row, so all share one buffer. */
-static void save_piece(struct fetch *fetch, const void *data, size_t size) {
-    struct fetcher *fetcher = fetch->job->fetcher;
-    if (fetcher->buffering != fetch || fetcher->buffer.size >= 4 * MIN_WRITE || size >= MIN_WRITE)
-        flush(fetcher);
-    if (size >= MIN_WRITE || fetch->response.size <= size)
-        return save(fetch, data, size);
-    fetcher->buffering = fetch;
-    bytes_add(&fetcher->buffer, data, size);
+        fetch->save_error = temp_file_close(&fetch->temp);
+    return 0;
 }
 
 static int before_hop(void *arg, const char *url, aw_response *response) {
@@ -51,9 +37,10 @@ static void after_hop(void *arg, const aw_response *response) {
     if (fetch->attempts == 0)
         fetch->started = response->started;
     fetch->attempts = response->attempts;
-    flush(fetch->job->fetcher);
-    if (!fetch->save_error) /* the file's descriptor was budgeted with the slot */
-        fetch->save_error = temp_file_close(&fetch->temp);
+    /* A small body is still in its buffer, and making its file takes longer than fetching it did.
+     * So a thread does that, while the job keeps the slot that its descriptor was budgeted with. */
+    if (fetch->save && response->status / 100 == 2)
+        aw_work(fetch->job->fetcher->disk, close_file, fetch);
     scheduler_release(fetch->job, response);
 }
 
@@ -66,9 +53,9 @@ static int begin_body(void *arg, aw_response *response) {
 static int take_body(void *arg, const void *data, size_t size) {
     struct fetch *fetch = arg;
     fetch->job->fetcher->received += size;
-    if (fetch->save)
-        save_piece(fetch, data, size);
-    return fetch->save_error ? -EIO : fetch->read ? fetch->read(fetch, data, size) : 0;
+    if (fetch->save && (fetch->save_error = temp_file_write(&fetch->temp, data, size)))
+        return -EIO;
+    return fetch->read ? fetch->read(fetch, data, size) : 0;
 }
 
 static int rewind_body(void *arg) {
@@ -78,8 +65,8 @@ static int rewind_body(void *arg) {
 
 bool fetch_run(struct fetch *fetch) {
     struct fetcher *fetcher = fetch->job->fetcher;
-    return aw_http_retry(fetcher->client, &fetcher->retry, &fetch->request, &fetch->response) !=
-           -ECANCELED;
+    int error = aw_http_retry(fetcher->client, &fetcher->retry, &fetch->request, &fetch->response);
+    return error != -ECANCELED;
 }
 
 /* Puts the failures that the library cannot know the reason for into awfetch's words. */
@@ -151,16 +138,18 @@ static int fetch_one(void *arg) {
     struct job *job = arg;
     struct fetcher *fetcher = job->fetcher;
     const struct settings *settings = fetcher->source->stations.settings;
-    struct fetch fetch = {.request = {.url = job->url,
-                                      .headers = settings->headers,
-                                      .max_size = settings->max_size,
-                                      .sink = take_body,
-                                      .sink_arg = &fetch,
-                                      .hooks = &hooks,
-                                      .hooks_arg = &fetch},
-                          .save = fetcher->folder >= 0,
-                          .job = job,
-                          .temp.folder = fetcher->folder};
+    struct fetch fetch = {
+        .request = {.url = job->url,
+                    .headers = settings->headers,
+                    .max_size = settings->max_size,
+                    .sink = take_body,
+                    .sink_arg = &fetch,
+                    .hooks = &hooks,
+                    .hooks_arg = &fetch},
+        .save = fetcher->folder >= 0,
+        .job = job,
+        .temp = {fetcher->folder,
+                 .buffer_size = MIN(BUFFER_BUDGET / settings->concurrency, MAX_BUFFER)}};
     int error = fetcher->source->fetch(fetcher->source, &fetch);
     if (!error && (fetch.file || fetch.save_error))
         error = check_disk(fetcher, fetch.save_error);
@@ -177,13 +166,14 @@ static int fetch_one(void *arg) {
 int fetch_all(struct fetcher *fetcher) {
     const struct stations *stations = &fetcher->source->stations;
     fetcher->retry = (aw_retry){.retries = stations->settings->retries, .rewind = rewind_body};
+    int error = fetcher->folder < 0 ? 0 : aw_workers_open(1, MAX_DISK_BACKLOG, &fetcher->disk);
     aw_group group;
     aw_group_open(&group);
-    for (struct job *job; (job = scheduler_next(stations->scheduler));) {
+    for (struct job *job; !error && (job = scheduler_next(stations->scheduler));) {
         job->fetcher = fetcher;
         aw_spawn(&group, fetch_one, job);
     }
-    int error = aw_group_close(&group);
-    free(fetcher->buffer.data);
-    return error;
+    int group_error = aw_group_close(&group);
+    aw_workers_close(fetcher->disk);
+    return error ? error : group_error;
 }

@@ -16,8 +16,7 @@ struct fetcher {
     /* Private. */
     aw_retry retry;
     size_t unsaved_in_a_row;
-    struct bytes buffer;     /* small pieces of a body, gathered into one write */
-    struct fetch *buffering; /* whose they are */
+    aw_workers *disk;
 };
 
 /* Fetches the scheduler's jobs until there are no more. */

@@ -50,7 +50,8 @@ static const struct name integration_points[] = {NAME("foreignobject"),
                                                  NAME("ms"),
                                                  NAME("mtext")};
 
-/* One number that tells most names apart, so that the branches which compare them are predictable. */
+/* One number that tells most names apart, so that the branches which compare them are predictable.
+ */
 static inline size_t key_of(struct name name) {
     return name.size << 16 | (name.text[0] & 31) << 8 | (name.text[name.size - 1] & 31);
 }

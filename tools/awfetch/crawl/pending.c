@@ -99,7 +99,8 @@ void pending_add(struct pending *pending, enum role role, const char *value) {
     bytes_add(&pending->values, &(char){(char)role}, 1);
     bytes_add(&pending->values, value, size_to_keep(role, value));
     char *entry = pending->values.data + start;
-    uint32_t *recent = &pending->recent[hash_bytes(entry, pending->values.size - start) % RECENT_COUNT];
+    uint32_t *recent =
+        &pending->recent[hash_bytes(entry, pending->values.size - start) % RECENT_COUNT];
     if (*recent < start && strcmp(pending->values.data + *recent, entry) == 0) {
         pending->values.size = start;
         return;
