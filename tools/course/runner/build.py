@@ -2,6 +2,7 @@
 import re
 import threading
 from collections.abc import Sequence
+from functools import cache as memoize
 from pathlib import Path
 
 import cache
@@ -30,8 +31,21 @@ def link_together(name: str, ours: Sequence[Path], theirs: Sequence[Path],
     return toolchain.link(name, binaries, flags)
 
 
-def harness(flags: Sequence[str]) -> list[Path]:
+@memoize
+def harness(*flags: str) -> list[Path]:
     return toolchain.compile_files(HARNESS.glob("*.c"), flags, [SUPPORT])
+
+
+@memoize
+def given_headers() -> Path:
+    return cache.folder_of(given.tree(catalog.steps(), flat=True))
+
+
+@memoize
+def common_objects() -> list[Path]:
+    sources = [path for path in given.library() if path.suffix == ".c"]
+    flags = [*instrument.STEP_FLAGS, f'-DAWAIT_VERSION="{given.version()}"']
+    return toolchain.compile_files(sources, flags, sorted(ROOT.glob("common/*/")))
 
 
 def stand_ins(functions: list[str]) -> Path:
@@ -50,7 +64,7 @@ class Build:
         self.project = project
         self.flags = flags  # further ones, for all that is compiled on the reader's headers
         self.copy = cache.folder_of(project.files)
-        self.given = cache.folder_of(given.tree(catalog.steps(), flat=True))
+        self.given = given_headers()
         self.compiled: dict[str, Path | BuildError] = {}
         self.lock = threading.Lock()
 
@@ -92,9 +106,7 @@ class Build:
         return names
 
     def given_code(self, step: Step | None) -> Path:
-        common = [path for path in given.library() if path.suffix == ".c"]
-        flags = [*instrument.STEP_FLAGS, "-O0", "-include", str(self.given / "version.h")]
-        objects = toolchain.compile_files(common, flags, sorted(ROOT.glob("common/*/")))
+        objects = list(common_objects())
         if step and step.program:
             place = step.program.name
             objects += toolchain.parallel(lambda source: self.compile(source, place),
@@ -102,10 +114,11 @@ class Build:
         return toolchain.archive("given", objects)
 
     def link(self, name: str, ours: list[Path], names: list[str], step: Step | None) -> Path:
-        """With a main of ours, only the reader's files that it leads to are linked."""
+        """With a main of ours, only the reader's files that it leads to are linked. So a change to
+        any other file leaves the program as it is."""
         theirs = self.objects(names)
         if ours:
-            theirs = [toolchain.archive("yours", theirs)]
+            theirs = toolchain.needed_by(ours, theirs)
         flags = step.program.link_flags if step and step.program else []
         try:
             return link_together(name, [*ours, instrument.monitor(), self.given_code(step)], theirs,
@@ -131,7 +144,7 @@ class Build:
         scenarios = toolchain.compile_files((COURSE / "steps/scenarios").glob("*.c"),
                                             [*instrument.LANGUAGE, "-O2"], [HARNESS])
         ours = [self.compile(step.runtime_checks, step.program.name if step.program else ""),
-                *harness(instrument.STEP_FLAGS), toolchain.archive("scenarios", scenarios)]
+                *harness(*instrument.STEP_FLAGS), toolchain.archive("scenarios", scenarios)]
         try:
             return self.link("checks", ours, self.runtime(step), step)
         except BuildError as error:

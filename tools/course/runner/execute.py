@@ -7,23 +7,27 @@ from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
+from itertools import islice
 
 from checks import Check, Result, Suite, Verdict, judge
 from settings import PROCESSORS, ROOT
 from toolchain import BuildError
 
 MAX_RUNNING = 6 * PROCESSORS
-POLL_SECONDS = 0.005
+POLL_SECONDS = 0.015
 KEPT_BYTES = 100_000
 
 
-def is_busy(pid: str) -> bool:
-    """Whether the process or one of its descendants wants a processor just now."""
-    task = Path("/proc", pid, "task", pid)
+def read_proc(pid: int, name: str) -> bytes:
+    with open(f"/proc/{pid}/task/{pid}/{name}", "rb", buffering=0) as file:
+        return file.read(4096)
+
+
+def has_busy_descendant(pid: int) -> bool:
+    """Whether one of them wants a processor just now."""
     try:
-        state = (task / "stat").read_bytes().rpartition(b") ")[2][:1]
-        return state == b"R" or any(map(is_busy, (task / "children").read_text().split()))
+        return any(b") R " in read_proc(child, "stat") or has_busy_descendant(child)
+                   for child in map(int, read_proc(pid, "children").split()))
     except OSError:
         return False
 
@@ -63,19 +67,17 @@ class Job:
 def start_more(jobs: Iterable[Job], past_failures: bool) -> None:
     """Most checks sleep, so many can share a processor. But none starts while all processors are
     busy, or checks that spin would slow one another, and a hang would take longer to report."""
-    running = [job.process for job in jobs if job.process]
+    running = [job.process.pid for job in jobs if job.process]
+    free = 0
+    if any(not job.result and not job.process for job in jobs) and len(running) < MAX_RUNNING:
+        busy = islice(filter(has_busy_descendant, running), PROCESSORS + 1)
+        free = PROCESSORS + 1 - len(list(busy))
     for job in jobs:
-        if job.result and not job.result.ok and not past_failures:
+        if not free or job.result and not job.result.ok and not past_failures:
             return
-        if job.result or job.process:
-            continue
-        if len(running) >= MAX_RUNNING or (
-                len(running) >= PROCESSORS
-                and sum(is_busy(str(process.pid)) for process in running) >= PROCESSORS):
-            return
-        job.start()
-        assert job.process
-        running.append(job.process)
+        if not job.result and not job.process:
+            job.start()
+            free -= 1
 
 
 def expand(suite: Suite) -> list[Check]:

@@ -17,7 +17,7 @@
 
 #include "descendants.h"
 
-enum { MAX_PROCESSES = 200, MAX_FILE_BYTES = 256 << 20, POLL_NANOSECONDS = 25000000 };
+enum { MAX_PROCESSES = 200, MAX_FILE_BYTES = 256 << 20, POLL_NANOSECONDS = 100000000 };
 
 struct usage {
     long processes, resident_kib;
@@ -96,6 +96,7 @@ int main(int argc, char **argv) {
     for (const int *number = (int[]){SIGCHLD, SIGINT, SIGTERM, SIGHUP, 0}; *number; number++)
         sigaddset(&signals, *number);
     sigprocmask(SIG_BLOCK, &signals, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
     prctl(PR_SET_CHILD_SUBREAPER, 1); /* orphans become our children, and so stay in sight */
 
     pid_t child = start(argv + 3);

@@ -167,7 +167,7 @@ def exercise_checks(exercise: Exercise, answer: Path) -> list[Check]:
     sources = [source, here / "helpers.c"] + [here / "tasks.c"] * ("tasks.h" in headers)
     ours = toolchain.compile_files(sources, flags,
                                    [here, programs.HARNESS, cache.folder_of(headers)])
-    program = link_together("checks", ours + harness(flags), [theirs],
+    program = link_together("checks", ours + harness(*flags), [theirs],
                             instrument.EXERCISE_LINK_FLAGS)
     command = Command([str(program)], instrument.EXERCISE_ENVIRONMENT, program, 10, 1024)
     warnings = Check("build", "build", message=toolchain.warnings(theirs))

@@ -47,17 +47,25 @@ def compiler() -> str:
     return f"{os.path.realpath(path)} {os.stat(path).st_mtime} {CC[1:]}"
 
 
-def inputs(source: Path, includes: Sequence[Path]) -> list[bytes]:
-    """The contents of a source and of the headers that it leads to."""
-    paths, contents = [source], []
+@memoize
+def scan(path: str, modified: int) -> tuple[str, list[str]]:
+    """A file's digest, and what it may include."""
+    text = Path(path).read_bytes()
+    return files.digest(text), files.named_sources(text)
+
+
+def inputs(source: Path, includes: Sequence[Path]) -> list[str]:
+    """The digests of a source and of the headers that it leads to."""
+    paths, digests = [str(source)], []
     for path in paths:
-        contents.append(path.read_bytes())
-        for name in files.named_sources(contents[-1]):
-            places = (Path(os.path.normpath(folder / name)) for folder in (path.parent, *includes))
-            header = next((place for place in places if place.is_file()), None)
-            if header and header not in paths:
-                paths.append(header)
-    return contents
+        digest, names = scan(path, os.stat(path).st_mtime_ns)
+        digests.append(digest)
+        for name in names:
+            places = (f"{folder}/{name}" for folder in (os.path.dirname(path), *includes))
+            header = next(filter(os.path.isfile, places), None)
+            if header and os.path.normpath(header) not in paths:
+                paths.append(os.path.normpath(header))
+    return digests
 
 
 def compile_file(source: Path, flags: Sequence[str], includes: Sequence[Path] = (),
@@ -93,13 +101,27 @@ def link(name: str, objects: Sequence[Path], flags: Sequence[str]) -> Path:
                        lambda path: run(*CC, "-o", path, *objects, *flags))
 
 
+@memoize
+def symbol_table(binary: Path) -> tuple[set[str], set[str]]:
+    """The global symbols that it defines, and those that it needs."""
+    text = cache.entry("symbols", binary, lambda path: path.write_text(
+        run("nm", "--portability", "--extern-only", binary))).read_text()
+    return (set(re.findall(r"^(\S+) [A-TX-Z] ", text, re.MULTILINE)),
+            set(re.findall(r"^(\S+) U\b", text, re.MULTILINE)))
+
+
 def symbols(binaries: Sequence[Path]) -> set[str]:
     """The global symbols that these define."""
-    def make(path: Path) -> None:
-        path.write_text(run("nm", "--portability", "--extern-only", "--defined-only", *binaries))
+    return {name for binary in binaries for name in symbol_table(binary)[0]}
 
-    text = cache.entry("symbols", binaries, make).read_text() if binaries else ""
-    return set(re.findall(r"^(\S+) [A-UX-Z] ", text, re.MULTILINE))
+
+def needed_by(roots: Sequence[Path], objects: Sequence[Path]) -> list[Path]:
+    """Those of `objects` that a linker would take from an archive of them."""
+    found = list(roots)
+    for binary in found:
+        needs = symbol_table(binary)[1] - symbols(roots)
+        found += [each for each in objects if each not in found and needs & symbol_table(each)[0]]
+    return [each for each in objects if each in found]
 
 
 def renamed(binary: Path, names: dict[str, str]) -> Path:
