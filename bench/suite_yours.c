@@ -28,5 +28,5 @@ static const figure figures[] = {
 
 static const target targets[] = {{0}};
 
-const suite yours_suite = {"bench-yours", "Await in C: your program", 20, 2, scenarios, figures,
+const suite yours_suite = {"bench-yours", "Await in C: your program", 30, 2, scenarios, figures,
                            targets};

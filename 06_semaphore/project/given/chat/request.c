@@ -5,6 +5,7 @@
 
 #include "bytes.h"
 #include "chat_page.h"
+#include "span.h"
 
 #define REFUSAL(status) "HTTP/1.1 " status "\r\nConnection: close\r\nContent-Length: 0\r\n\r\n"
 #define UNTIL_CLOSE(type)                                                                          \
@@ -24,41 +25,12 @@ static const struct route {
     {"GET", "/", REQUEST_OTHER, false, UNTIL_CLOSE("text/html; charset=utf-8") CHAT_PAGE},
 };
 
-/* Part of the request, with no NUL after it. */
-struct span {
-    const char *start, *end;
-};
-
-static bool same(struct span first, struct span second) {
-    return first.end - first.start == second.end - second.start &&
-           (!first.start || strncasecmp(first.start, second.start, first.end - first.start) == 0);
-}
-
-static bool is(struct span span, const char *text) {
-    return same(span, (struct span){text, text + strlen(text)});
-}
-
-/* Takes what comes before `separator`, or everything, off the front of `rest`. */
-static struct span take(struct span *rest, char separator) {
-    const char *found = memchr(rest->start, separator, rest->end - rest->start);
-    struct span taken = {rest->start, found ? found : rest->end};
-    rest->start = found ? found + 1 : rest->end;
-    return taken;
-}
-
-static struct span trim(struct span span) {
-    while (span.start < span.end && (unsigned char)span.start[0] <= ' ')
-        span.start++;
-    while (span.start < span.end && (unsigned char)span.end[-1] <= ' ')
-        span.end--;
-    return span;
-}
-
 /* Returns false if the next line has not all come. */
 static bool take_line(struct span *rest, struct span *line) {
-    *line = take(rest, '\n');
-    bool whole = line->end < rest->end;
-    *line = trim(*line);
+    size_t available = rest->size;
+    *line = split(rest, '\n');
+    bool whole = line->size < available;
+    line->size -= line->size > 0 && line->data[line->size - 1] == '\r';
     return whole;
 }
 
@@ -72,47 +44,46 @@ static bool take_head(struct span *rest, struct head *head) {
     struct span line;
     if (!take_line(rest, &line))
         return false;
-    head->method = take(&line, ' ');
-    struct span target = take(&line, ' ');
-    head->path = take(&target, '?');
+    *head = (struct head){.method = split(&line, ' '), .host = {"", 0}, .length = {"0", 1}};
+    struct span target = split(&line, ' ');
+    head->path = split(&target, '?');
     head->version = line;
     while (take_line(rest, &line)) {
-        if (line.start == line.end)
+        if (line.size == 0)
             return true;
-        struct span name = take(&line, ':'), value = trim(line);
-        if (is(name, "Host")) {
+        struct span name = split(&line, ':'), value = trim(line);
+        if (equals(name, "Host"))
             head->host = value;
-        } else if (is(name, "Content-Length")) {
-            head->length = value;
-        } else if (is(name, "Origin")) {
-            take(&value, '/');
-            take(&value, '/');
+        else if (equals(name, "Origin"))
             head->origin = value;
-        }
-        head->closes |= is(name, "Connection") && is(value, "close");
-        head->chunked |= is(name, "Transfer-Encoding");
+        else if (equals(name, "Content-Length"))
+            head->length = value;
+        head->closes |= equals(name, "Connection") && equals(value, "close");
+        head->chunked |= equals(name, "Transfer-Encoding");
     }
     return false;
 }
 
+/* Any site that you visit can have your browser post here, but the browser says which it was. */
+static bool is_from_another_site(const struct head *head) {
+    struct span origin = head->origin;
+    if (!origin.data)
+        return false;
+    split(&origin, '/');
+    split(&origin, '/');
+    return origin.size != head->host.size || memcmp(origin.data, head->host.data, origin.size) != 0;
+}
+
 /* Returns NULL, or the response to a request that we will not read any further. */
-static const char *check_head(const struct head *head, size_t *body_size) {
-    if (!is(head->version, "HTTP/1.1") && !is(head->version, "HTTP/1.0"))
+static const char *check_head(const struct head *head, uint64_t *body_size) {
+    bool known = equals(head->version, "HTTP/1.1") || equals(head->version, "HTTP/1.0");
+    if (!known || !to_number(head->length, 10, body_size))
         return REFUSAL("400 Bad Request");
-    /* Otherwise any site that you visit could have your browser post to the room. */
-    if (head->origin.start && !same(head->origin, head->host))
+    if (is_from_another_site(head))
         return REFUSAL("403 Forbidden");
     if (head->chunked)
         return REFUSAL("411 Length Required");
-    *body_size = 0;
-    for (const char *digit = head->length.start; digit != head->length.end; digit++) {
-        if (*digit < '0' || *digit > '9')
-            return REFUSAL("400 Bad Request");
-        *body_size = *body_size * 10 + (*digit - '0');
-        if (*body_size > MAX_MESSAGE_SIZE)
-            return REFUSAL("413 Content Too Large");
-    }
-    return NULL;
+    return *body_size > MAX_MESSAGE_SIZE ? REFUSAL("413 Content Too Large") : NULL;
 }
 
 static bool respond(struct request *request, struct route route) {
@@ -141,22 +112,24 @@ bool request_parse(struct request *request) {
     memmove(request->data, request->data + request->parsed, request->size);
     request->parsed = 0;
 
-    struct span rest = {request->data, request->data + request->size};
-    struct head head = {0};
+    struct span rest = {request->data, request->size};
+    struct head head;
     if (!take_head(&rest, &head))
         return reject_if_full(request);
-    const char *refusal = check_head(&head, &request->body_size);
+    uint64_t body_size;
+    const char *refusal = check_head(&head, &body_size);
     if (refusal)
         return reject(request, refusal);
-    if (request->body_size > (size_t)(rest.end - rest.start))
+    if (body_size > rest.size)
         return reject_if_full(request);
-    request->body = rest.start;
+    request->body = rest.data;
+    request->body_size = body_size;
     request->parsed = request->body + request->body_size - request->data;
 
     for (size_t i = 0; i < sizeof routes / sizeof *routes; i++) {
         struct route route = routes[i];
-        route.keep_alive &= !head.closes && is(head.version, "HTTP/1.1");
-        if (is(head.method, route.method) && is(head.path, route.path))
+        route.keep_alive &= !head.closes && equals(head.version, "HTTP/1.1");
+        if (equals(head.method, route.method) && equals(head.path, route.path))
             return respond(request, route);
     }
     return reject(request, REFUSAL("404 Not Found"));
