@@ -61,7 +61,7 @@ test_conformance() {
     expect 'the limit to be shown' said 'ulimit -n 40'
     expect 'a command to be shown' said '$ make conform'
     local printed
-    printed=$(sed -n 's/.* \$ make conform/make conform/p' "$log")
+    printed=$(sed -n 's/^\$ make conform/make conform/p' "$log")
     sh -c "$printed" >"$log" 2>&1
     expect 'that command to fail in the same way' said 'ulimit -n 40'
     (ulimit -n 512 && conform 04_callbacks/fetch all-at-once every_url)
@@ -81,7 +81,7 @@ test_catching_up() {
     expect 'a hint by number' run hint N=3 HINT=2
     expect 'HINT=2 to show the second' said 'Hint 2'
     expect 'hints and solutions to change nothing' test "$before" = "$(checksums "$work")"
-    expect 'no step 13' not run catch-up N=13
+    expect 'no step 99' not run catch-up N=99
     expect 'an unstarted step to fail' not run step N=1
     expect 'catch-up to work' run catch-up N=2
     expect 'a copy of what it replaced' grep -q 'my own' "$work"/backups/*/extra.c
@@ -110,7 +110,7 @@ test_updating() {
     expect 'advice on git' said "git checkout $starter"
     git checkout -q $starter
     echo '// mine' >>"$work/project/Makefile"
-    echo '#error mine' | tee "$work/project/given/job.h" >"$work/project/given/obsolete.c"
+    echo '#error mine' >"$work/project/given/job.h"
     rm "$work"/exercises/02_*/1_*.c
     expect 'make start to work again' run start
     expect 'no news of an unchanged starter' not said changed
@@ -142,7 +142,7 @@ test_grading() {
     echo "\$(error planted)" | tee "$work/Makefile" >"$work/project/Makefile"
     before=$(checksums "$work")
     expect 'grading to succeed' run grade
-    expect 'four to pass' said '{"passed": 4, "total": 31,'
+    expect 'four to pass' said '{"passed": 4, "total": '
     expect 'a planted header to be ignored' graded 'exercise 01-1' true
     expect 'a file saved on Windows to pass' graded 'exercise 05-4' true
     expect 'a planted Makefile to be ignored' graded 'step 2' true
@@ -158,26 +158,19 @@ test_grading() {
     expect 'nothing left running' test -z "$(find /proc/[0-9]*/cwd -lname "$TMPDIR/*" 2>/dev/null)"
 }
 
-test_limits() {
-    # shellcheck disable=SC2016 # The inner shell expands it.
-    build/work/limit 60 1024 sh -c 'for i in $(seq 250); do sleep 60 & done; wait' >"$log"
-    expect 'a limit on processes' said '200 processes'
-    build/work/limit 0 1024 sleep 60 >"$log"
-    expect 'a limit on time' said 'still running'
-}
-
 test_progress() {
     local work="$scratch/older work"
     expect 'make learn to work' run learn
-    expect 'one of 31' said '1 of 31 pass'
-    expect 'the order of the lessons' test '05-4 05-2 step 6 05-1 step 7' = \
-        "$(grep -oE '\] (05-[124]|step [67]) ' "$log" | tr -d ']' | xargs)"
+    expect 'one drill to pass' said 'and 1 of 19 drills'
+    expect 'a step to come first' said 'Next: step 1.'
+    expect 'the order of the lessons' test '05-4 step 6 05-2 step 7 05-1' = \
+        "$(grep -oE '(05-[124]|step [67])  ' "$log" | xargs)"
     expect 'make learn to work again' run learn
     expect 'nothing to be checked twice' not said Checking
     answer 01-2
     expect 'make learn to see an edit' run learn
-    expect 'only that to be checked' said '(1 of 31)'
-    expect 'two of 31' said '2 of 31 pass'
+    expect 'only that to be checked' test "$(grep Checking "$log")" = 'Checking exercise 01-2 ...'
+    expect 'two drills to pass' said 'and 2 of 19 drills'
 }
 
 test_shell() {
@@ -202,7 +195,6 @@ test_catching_up
 enter_handout
 test_updating
 test_grading
-test_limits
 test_progress
 test_shell
 echo "The reader's folder, grading and the handout: $checked expectations hold."

@@ -19,8 +19,17 @@ rebuild_course() (
     echo 'The programs that need that file are gone until it compiles. The others work.' >&2
 ) </dev/null
 
+# Make leaves out the programs whose libraries are not installed.
+explain_missing_program() {
+    (($? != 127)) || sh "$course_root/common/needs.sh" --check build
+}
+
 rm -f "$course_build/obj/shell-stamp"
 rebuild_course
 # shellcheck disable=SC2016 # bash expands PS0 each time that it has read a command from its user.
-if [[ $- = *i* ]]; then PS0='$(rebuild_course)'; else trap rebuild_course DEBUG; fi
+if [[ $- = *i* ]]; then
+    PS0='$(rebuild_course)' PROMPT_COMMAND=explain_missing_program
+else
+    trap rebuild_course DEBUG
+fi
 echo "The practice server runs at \$PRACTICE_URL until you type exit. Edits are built as you go."

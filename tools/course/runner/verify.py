@@ -11,6 +11,7 @@ import learn
 import plan
 import snapshots
 import starters
+import unchanged
 from build import Build
 from catalog import Exercise, Item, Step
 from checks import Result, Suite, Verdict
@@ -25,6 +26,7 @@ def run(suites: list[Suite], place: object) -> Result | None:
     for result in execute.results(suites):
         if not result.ok:
             return result
+        unchanged.remember(result)
         if result.verdict is Verdict.SKIPPED:
             print(f"Skipped {result.check.name}: it {result.output}")
         elif result.check.kind == "build" and result.output:
@@ -71,7 +73,7 @@ def check_step(step: Step, case: str = "", part: str = "") -> bool:
         build = Build(project)
         suites: list[Suite] = ([partial(plan.named, build, step, case)] if case
                                else [partial(plan.up_to_part, build, step, part)] if part
-                               else plan.step_suites(build, step))
+                               else list(map(unchanged.skipping, plan.step_suites(build, step))))
         failure = run(suites, project.folder)
         if (not failure or failure.verdict is not Verdict.UNCOMPILED) and build.compiler_output():
             print(explain.compiler_output(build.compiler_output(), project.folder), end="\n\n")
