@@ -43,8 +43,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.close_connection = True
             return
         self.send_response_only(response.status)
-        for name, value in {**response.headers, "Content-Length": len(response.body)}.items():
-            self.send_header(name, str(value))
+        length = str(len(response.body))
+        for name, value in {**response.headers, "Content-Length": length}.items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(response.body)
 
