@@ -8,13 +8,13 @@
 /* ---- The queue. An item is a string, such as "a". ---- */
 
 static aw_queue queue;
-static void **slots; /* on the heap, where a step beyond them is seen */
+static void **ring; /* its slots: on the heap, where a step beyond them is seen */
 
 static void open_queue(size_t capacity) {
-    free(slots);
-    slots = capacity ? malloc(capacity * sizeof *slots) : NULL;
+    free(ring);
+    ring = capacity ? malloc(capacity * sizeof *ring) : NULL;
     memset(&queue, 0x55, sizeof queue);
-    aw_queue_init(&queue, slots, capacity);
+    aw_queue_init(&queue, ring, capacity);
 }
 
 static int put(void *item) {
@@ -125,130 +125,6 @@ TASK_CHECK(a_cancelled_task_may_only_try, "A cancelled put or get does not wait.
     OK(aw_group_close(&group));
 }
 
-/* ---- Random scenarios, beside a model ---- */
-
-enum { SCENARIOS = 400, CALLS = 24 };
-
-/* The model is every call so far, in order, with what it has to return. */
-static struct call {
-    bool is_put, queued; /* the item of a put is its own struct call */
-    int expected;        /* -EINPROGRESS while it has to wait */
-    void *expected_item, *item;
-    int result;
-    aw_task task;
-} calls[CALLS];
-static size_t made, room;
-static bool closed;
-static char story[2048];
-
-#define TELL(...) snprintf(strchr(story, 0), sizeof story - strlen(story), __VA_ARGS__)
-
-static struct call *first_waiting(bool is_put) {
-    for (struct call *call = calls; call < calls + made; call++)
-        if (call->is_put == is_put && call->expected == -EINPROGRESS)
-            return call;
-    return NULL;
-}
-
-static struct call *oldest_queued(void) {
-    for (struct call *call = calls; call < calls + made; call++)
-        if (call->queued)
-            return call;
-    return NULL;
-}
-
-/* Completes every call that can be. */
-static void advance_model(void) {
-    for (;;) {
-        struct call *getter = first_waiting(false), *putter = first_waiting(true);
-        struct call *oldest = oldest_queued();
-        if (getter && oldest) {
-            getter->expected = 0, getter->expected_item = oldest;
-            oldest->queued = false, room++;
-        } else if (closed && (getter || putter)) {
-            (getter ? getter : putter)->expected = -EPIPE;
-        } else if (putter && (getter || room > 0)) {
-            putter->expected = 0;
-            putter->queued = true, room--;
-        } else {
-            return;
-        }
-    }
-}
-
-static int make_call(void *arg) {
-    struct call *call = arg;
-    call->result = call->is_put ? aw_queue_put(&queue, call) : aw_queue_get(&queue, &call->item);
-    return 0;
-}
-
-static void compare_with_model(void) {
-    for (struct call *call = calls; call < calls + made; call++) {
-        if (call->result == call->expected && (call->result || call->item == call->expected_item))
-            continue;
-        TELL("Look at call %td. (-EINPROGRESS means that it is still waiting.)", call - calls);
-        EXPECT(call->result, call->expected, story);
-        TELL("\nIt has to get the item of call %td.", (struct call *)call->expected_item - calls);
-        EXPECT(call->item == call->expected_item, true, story);
-    }
-}
-
-static void add_call(aw_group *group, bool is_put, bool waits) {
-    struct call *call = &calls[made];
-    *call = (struct call){.is_put = is_put, .expected = -EINPROGRESS, .result = -EINPROGRESS};
-    TELL("  call %zu: %s%s\n", made++, waits ? "a new task's " : "try_", is_put ? "put" : "get");
-    advance_model();
-    if (waits) {
-        aw_start(group, &call->task, make_call, call);
-        aw_sleep(1);
-        compare_with_model();
-        return;
-    }
-    call->result = is_put ? aw_queue_try_put(&queue, call) : aw_queue_try_get(&queue, &call->item);
-    if (call->expected == -EINPROGRESS)
-        call->expected = -EAGAIN;
-}
-
-/* One that has been woken, and has not run yet, keeps its result. */
-static void cancel_call(struct call *call) {
-    if (call->result != -EINPROGRESS)
-        return;
-    TELL("  call %td is cancelled\n", call - calls);
-    aw_cancel(&call->task);
-    if (call->expected == -EINPROGRESS)
-        call->expected = -ECANCELED;
-}
-
-static void close_queue(void) {
-    TELL("  the queue is closed\n");
-    aw_queue_close(&queue);
-    closed = true;
-    advance_model();
-}
-
-TASK_CHECK(random_calls_on_a_queue_keep_its_rules, "Closing wakes every task that waits.") {
-    for (unsigned scenario = 0, seed = 1; scenario < SCENARIOS; scenario++) {
-        made = 0, room = scenario % 4, closed = false, *story = '\0';
-        TELL("With a capacity of %zu, where other tasks run only when a new one starts:\n", room);
-        open_queue(room);
-        aw_group group;
-        open_group(&group);
-        for (size_t length = 1 + scenario * CALLS / SCENARIOS; made < length;) {
-            int choice = rand_r(&seed) % 40;
-            if (choice == 0 && !closed)
-                close_queue();
-            else if (choice < 16 && made > 0)
-                cancel_call(&calls[rand_r(&seed) % made]);
-            else
-                add_call(&group, choice & 1, choice & 2);
-        }
-        close_queue();
-        aw_sleep(1);
-        compare_with_model();
-        OK(aw_group_close(&group));
-    }
-}
-
 /* ---- Accept ---- */
 
 static struct sockaddr_in address;
@@ -322,3 +198,7 @@ REAL_TIME_CHECK(accept_returns_the_error_of_accept4, "Only EAGAIN is a reason to
     EXPECT(accepted, -1, "After a failure, *fd is -1.");
     aw_close(listener);
 }
+
+#define STEP 13
+#include "../scenarios/perform.h"
+SCENARIOS(random_scenarios_with_queues_and_listeners, 1000)

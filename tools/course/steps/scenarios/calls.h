@@ -78,6 +78,22 @@ WAIT(WITH, aw_semaphore_with(&semaphores[TARGET], FUNCTION))
 QUERY(PERMITS, semaphores[TARGET].permits)
 #endif
 
+#if STEP >= 13
+OBJECTS(aw_queue, queues)
+OBJECTS(three_slots, slots)
+OBJECTS(int, listeners)
+OBJECTS(int, clients)
+ACTION(QUEUE, aw_queue_init(&queues[SELF], slots[SELF], NUMBER))
+WAIT(PUT, aw_queue_put(&queues[TARGET], (void *)(long)SELF))
+QUERY(GET, item_from(aw_queue_get, &queues[TARGET]))
+QUERY(TRY_PUT, aw_queue_try_put(&queues[TARGET], (void *)(long)SELF))
+QUERY(TRY_GET, item_from(aw_queue_try_get, &queues[TARGET]))
+ACTION(QUEUE_CLOSE, aw_queue_close(&queues[TARGET]))
+ACTION(LISTENER, listeners[SELF] = new_listener())
+ACTION(CONNECT, connect_to(listeners[TARGET]))
+WAIT(ACCEPT, aw_accept(listeners[TARGET], &clients[SELF]))
+#endif
+
 #undef OBJECTS
 #undef ACTION
 #undef QUERY

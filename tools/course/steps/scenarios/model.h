@@ -23,7 +23,9 @@ struct node {
     bool cancelled;      /* a scope */
     bool reading;        /* a group on which aw_as_completed has been called */
     int failure;         /* a group's first */
-    int count;           /* a semaphore's permits, or a socket's unread bytes */
+    int count;           /* of permits, items, unread bytes or clients to accept */
+    int items[4];        /* a queue's, oldest first, with room for one that is passing through */
+    bool closed;         /* a queue */
     struct node *holder; /* the call that a timer or a socket is in use by */
 };
 
@@ -92,5 +94,12 @@ struct node *outer(const struct node *node);
 /* Whether the code that `node` stands in is cancelled. */
 bool is_cancelled(const struct node *node);
 void cancel(struct node *scope);
+
+/* ---- The rules in queue_rules.c ---- */
+
+int try_put_item(struct node *node);
+int try_get_item(struct node *node);
+int put_or_get_item(struct node *node);
+int close_queue(struct node *node);
 
 #endif

@@ -20,6 +20,10 @@
 #if STEP >= 11
 #include "aw_semaphore.h"
 #endif
+#if STEP >= 13
+#include "aw_accept.h"
+#include "aw_queue.h"
+#endif
 
 #define OBJECTS(type, name) static type name[MAX_STATEMENTS];
 #define ACTION(name, ...)
@@ -122,6 +126,10 @@ static int perform_first(void *statement) {
 #elif STEP >= 8
         for (int end = 0; end < 2 && performed->statements[i].operation == SOCKETS; end++)
             aw_close(sockets[i][end]);
+#endif
+#if STEP >= 13
+        aw_close(listeners[i] ? listeners[i] : -1);
+        aw_close(clients[i] ? clients[i] : -1);
 #endif
     }
     return 0;

@@ -136,6 +136,8 @@ void print_program(FILE *file, const struct scenario *scenario) {
 
     if (scenario->step == 6)
         fputs("#include \"aw_context.h\"\n", file);
+    if (scenario->step >= 13)
+        fputs("#include \"aw_accept.h\"\n#include \"aw_queue.h\"\n", file);
     fputs("#include \"await.h\"\n#include \"show.h\"\n", file);
     for (const struct array *array = arrays; array < arrays + sizeof arrays / sizeof *array;
          array++)

@@ -391,5 +391,17 @@ const struct rule rules[OPERATION_COUNT] = {
     [WITH] =            {11, 0, 12, IN_TASK, .target = SEMAPHORE, .body = IN_TASK, .call = acquire,
                          .resume = enter_with_permit, .body_ended = release_and_return},
     [PERMITS] =         {11, 0, 3,  IN_TASK, .target = SEMAPHORE, .call = permits},
+
+    [QUEUE] =           {13, 0, 1,  AS_OBJECT, .most = 3},
+    [PUT] =             {13, 0, 40, IN_TASK, .target = QUEUE, .call = put_or_get_item},
+    [GET] =             {13, 0, 30, IN_TASK, .target = QUEUE, .call = put_or_get_item},
+    [TRY_PUT] =         {13, 0, 15, ANYWHERE, .target = QUEUE, .call = try_put_item},
+    [TRY_GET] =         {13, 0, 15, ANYWHERE, .target = QUEUE, .call = try_get_item},
+    [QUEUE_CLOSE] =     {13, 0, 3,  ANYWHERE, .target = QUEUE, .call = close_queue},
+    /* A client is to a listener what a byte is to a socket. */
+    [LISTENER] =        {13, 0, 1,  AS_OBJECT},
+    [CONNECT] =         {13, 0, 5,  ANYWHERE, .target = LISTENER, .call = send_byte},
+    [ACCEPT] =          {13, 0, 5,  IN_TASK, .target = LISTENER, .call = await_byte,
+                         .resume = take_byte},
 };
 /* clang-format on */
