@@ -202,7 +202,8 @@ def beyond_max_clients_newcomers_wait_their_turn() -> None:
 def a_failed_accept_neither_ends_it_nor_makes_it_spin() -> None:
     with open_room(descriptors=64) as room:
         member = room.join()
-        resource.prlimit(room.program.process.pid, resource.RLIMIT_NOFILE, (3, 64))
+        in_use = room.program.descriptors()
+        resource.prlimit(room.program.process.pid, resource.RLIMIT_NOFILE, (in_use, 64))
         speaker = room.connect()
         room.program.expect_idle("for a moment after accept fails with EMFILE")
         resource.prlimit(room.program.process.pid, resource.RLIMIT_NOFILE, (64, 64))
