@@ -51,6 +51,11 @@ lessons,shell,strace command  strace                    strace
 test,lessons,shell,gdb command gdb                       gdb
 site                 theme    material                  mkdocs mkdocs-material
 site                 python   pygments                  python3-pygments
+fonts                file     /usr/share/fonts/*/*/Vollkorn-Regular.ttf fonts-vollkorn
+fonts                file     /usr/share/fonts/*/*/JetBrainsMono-Regular.ttf fonts-jetbrains-mono
+fonts                command  hb-subset                 libharfbuzz-bin
+fonts                command  woff2_compress            woff2
+browser              command  firefox-esr               firefox-esr
 browser              command  chromedriver              chromium chromium-driver
 browser              python   selenium                  python3-selenium
 figures              command  dot                       graphviz
@@ -112,6 +117,8 @@ upstream_name() {
     markdown_it) echo markdown-it-py ;;
     material) echo 'Material for MkDocs' ;;
     dot) echo Graphviz ;;
+    */Vollkorn-*) echo 'the font Vollkorn' ;;
+    */JetBrainsMono-*) echo 'the font JetBrains Mono' ;;
     */fonts/*) echo 'a font' ;;
     */doc/python3*) echo "Python's documentation" ;;
     *) echo "$1" ;;

@@ -8,6 +8,7 @@ on:
 
 permissions:
   contents: read
+  pages: read
 
 concurrency:
   group: pages
@@ -20,7 +21,12 @@ jobs:
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git make
       - uses: actions/checkout@v4
+      - id: pages
+        uses: actions/configure-pages@v5
       - run: make site
+        env:
+          REPOSITORY: ${{ github.server_url }}/${{ github.repository }}.git
+          SITE_URL: ${{ steps.pages.outputs.base_url }}
       - uses: actions/upload-pages-artifact@v3
         with:
           path: build/site

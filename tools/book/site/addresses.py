@@ -57,6 +57,8 @@ def reachable(pages: list[Path]) -> list[Path]:
 
 
 def name_for_mkdocs(path: Path) -> str:
+    if path == Path("README.md"):  # The site has a front page of its own.
+        return "overview.md"
     if path.suffix in (".md", *IMAGES):
         return path.as_posix()
     # GitHub Pages drops names that begin with a dot.

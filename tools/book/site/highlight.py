@@ -16,6 +16,8 @@ CLASSES = [(Token.Comment.Preproc, "cp"), (Token.Comment.PreprocFile, "s"), (Tok
            (Token.Name.Function, "nf"), (Token.Generic.Inserted, "gi"),
            (Token.Generic.Deleted, "gd"), (Token.Generic.Subheading, "gu")]
 
+DEEPEST = 20  # Columns of indentation that a phone can spare.
+
 Line = list[tuple[str, str]]  # Each piece's class, which may be empty, and its text.
 
 
@@ -42,35 +44,37 @@ def span(kind: str, text: str) -> str:
     return f'<span class="{kind}">{escape(text, False)}</span>' if kind else escape(text, False)
 
 
-def html(line: Line) -> str:
-    return "".join(span(kind, text) for kind, text in line)
+def row(line: Line, attributes: str = 'class="line"') -> str:
+    """A line that is too long wraps, and goes on under its own indentation."""
+    text = "".join(piece for _, piece in line)
+    indent = len(text) - len(text.lstrip(" +-"))
+    style = f' style="--indent:{min(indent, DEEPEST)}"' if indent else ""
+    return f'<span {attributes}{style}>{"".join(span(*piece) for piece in line)}\n</span>'
 
 
-def console(text: str) -> str:
-    """The prompts and the output get classes that the copy button leaves out."""
-    parts = []
+def console(text: str) -> list[str]:
+    """The copy button takes what is typed, without its prompt."""
+    rows = []
     for step in commands.steps_in(text):
-        typed = "\n".join(step.typed)
-        command = commands.PROMPT.sub("", typed, count=1)
-        parts.append(span("gp", typed.removesuffix(command)) + span("typed", command)
-                     + span("go", "".join(f"\n{line}" for line in step.shown)))
-    return "\n".join(parts)
+        for typed in step.typed:
+            command = commands.PROMPT.sub("", typed, count=1)
+            rows.append(row([("gp", typed.removesuffix(command)), ("", command)],
+                            'class="line typed"'))
+        rows += [row([("", line)]) for line in step.shown]
+    return rows
 
 
-def copyable(inner: str, name: str, kind: str = "highlight") -> str:
-    """The theme adds a button only once all of a block is in sight, which a long one never is."""
-    return (f'<div class="{kind}"><pre><button class="md-clipboard md-icon" title="Copy" '
-            f'data-clipboard-target="#{name}"></button><code id="{name}">{inner}</code></pre>'
-            "</div>\n")
+def copyable(rows: list[str], kind: str = "highlight") -> str:
+    return (f'<div class="{kind}"><pre><code><button class="copy" aria-label="Copy" hidden>'
+            f'</button>{"".join(rows)}</code></pre></div>\n')
 
 
-def block(code: str, language: str, name: str) -> str:
-    inner = console(code) if language == "console" else "\n".join(map(html, lines(code, language)))
-    return copyable(inner, name)
+def block(code: str, language: str) -> str:
+    return copyable(console(code) if language == "console" else [*map(row, lines(code, language))])
 
 
 def whole_file(code: str, filename: str) -> str:
     """With an anchor on each line, as GitHub has."""
-    rows = "".join(f'<span id="L{number}" class="line">{html(line)}\n</span>'
-                   for number, line in enumerate(lines(code, filename=filename), 1))
-    return copyable(rows, "code", "highlight whole-file")
+    return copyable([row(line, f'id="L{number}" class="line"')
+                     for number, line in enumerate(lines(code, filename=filename), 1)],
+                    "highlight whole-file")

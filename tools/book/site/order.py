@@ -17,6 +17,7 @@ from page import Page, Rot
 from replay.record import REPLAYS
 
 HOME = Path("README.md")
+TEACHING = Path("docs/teaching.md")
 STEPS = [sys.executable, "-B", "tools/course/runner/main.py", "steps"]
 NEXT = re.compile(r"\bNext: \[[^]]*\]\(([^)]+)\)")
 
@@ -84,8 +85,17 @@ def course() -> list[Path]:
     return pages
 
 
+def core() -> set[Path]:
+    """The pages in the table of the core path."""
+    page = Page(TEACHING)
+    start = page.lines.index("## The core path")
+    end = next(at for at, line in enumerate(page.lines) if at > start and line.startswith("## "))
+    return {links.resolve(page, link) for at, link in links.attributes(page, "href")
+            if start < at < end and page.lines[at].startswith("|")}
+
+
 def reference() -> list[Entry]:
-    entries: list[Entry] = []
+    entries: list[Entry] = [HOME]
     for page in linked_pages(HOME, "## Reference"):
         if page.parent in (Path(), Path("docs")):
             entries.append(page)
@@ -105,7 +115,7 @@ def sidebar() -> list[Entry]:
     for page in course():
         stages[stage_of(page)].append(page)
     entries: list[Entry] = [
-        HOME, *((title(Path(stage, "README.md")), pages) for stage, pages in stages.items()),
+        *((title(Path(stage, "README.md")), pages) for stage, pages in stages.items()),
         ("Replays", [replays.FOLDER / f"{name}.md" for name in REPLAYS]),
         ("Reference", reference())]
     wanted = {page for folder in (*stages, "docs") for page in pages_under(Path(folder))}

@@ -14,18 +14,20 @@ from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import addresses
+import forms
 import highlight
 import links
+import order
+import player
+import quotes
 import replays
-from page import MARKDOWN, Page
-from replay.record import REPLAYS
+from page import MARKDOWN, Directive, Page
 
-# Where a player goes. It is put in after the search index is made, which has no use for its data.
-PLAYER = re.compile(r"<!--player (\w+)-->")
 SENTENCE = 40  # Characters in a cell.
 COLUMNS = 3  # A phone has room for no more.
 WORD = 30  # Characters of code that fit on a phone's line.
-WIDE = 480  # Pixels. A phone shrinks a wider figure too far to read, so a tap enlarges it.
+LEGIBLE = 0.8  # How far a figure may shrink and still be read.
+PHONE = 380  # Pixels.
 
 
 def link(page: Page, found: re.Match[str]) -> str:
@@ -35,8 +37,8 @@ def link(page: Page, found: re.Match[str]) -> str:
     path = addresses.target(page, written)
     if not addresses.is_published(path):
         return label
-    fragment = re.sub(r"^(L\d+)-L\d+$", r"\1", urlsplit(written).fragment)
-    href = addresses.relative(path, page.path) + (f"#{fragment}" if fragment else "")
+    parts = urlsplit(re.sub(r"(#L\d+)-L\d+$", r"\1", written))
+    href = parts._replace(path=addresses.relative(path, page.path)).geturl()
     return f'<a href="{escape(href)}">{label}</a>'
 
 
@@ -47,9 +49,28 @@ def figure(page: Page, found: re.Match[str]) -> str:
     svg = ElementTree.parse(path).getroot()
     scale = 4 / 3 if svg.get("width", "").endswith("pt") else 1
     width, height = (round(float(number) * scale) for number in svg.attrib["viewBox"].split()[2:])
-    kind = 'class="figure wide" tabindex="0"' if width > WIDE else 'class="figure"'
-    return (f'<span {kind}><img src="{found[1]}"{found[2]} width="{width}" height="{height}">'
-            "</span>")
+    legible = round(width * LEGIBLE)
+    kind = (f'class="figure wide" tabindex="0" style="--legible: {legible}px"' if legible > PHONE
+            else 'class="figure"')
+    images = (f'<img class="{scheme}" src="{found[1].removesuffix(".svg")}{suffix}"{found[2]} '
+              f'width="{width}" height="{height}" loading="lazy">'
+              for scheme, suffix in (("light", ".svg"), ("dark", ".dark.svg")))
+    return f'<span {kind}>{"".join(images)}</span>'
+
+
+def link_caption(page: Page, directive: Directive, quoted: dict[Path, list[quotes.Quote]]) -> None:
+    """Makes the links in a snippet's caption lead to its lines."""
+    anchor = quotes.anchor(directive, page)
+    at = next(at for at, token in enumerate(page.tokens)
+              if token.map and token.map[0] >= directive.end and token.type == "inline")
+    page.tokens[at - 1].attrs |= {"class": "caption", "id": anchor}
+    page.tokens[at - 1].hidden = False
+    for token in page.tokens[at].children or []:
+        href = str(token.attrs.get("href", ""))
+        for number, quote in enumerate(quoted.get(links.resolve(page, href), [])):
+            if (quote.page, quote.anchor) == (page.path, anchor):
+                line = f"#L{quote.lines[0][0]}" if quote.lines else ""
+                token.attrSet("href", f"{href}?quote={number}{line}")
 
 
 def label_cells(page: Page) -> None:
@@ -74,18 +95,21 @@ def inline_code(code: str) -> str:
     return f'<code>{" ".join(words)}</code>'
 
 
-def markdown(path: Path) -> tuple[str, list[dict[str, Any]]]:
+def markdown(path: Path,
+             quoted: dict[Path, list[quotes.Quote]]) -> tuple[str, list[dict[str, Any]]]:
     """The page's HTML, and its headings."""
     page = Page(path)
     headings = []
     for opening, title, anchor in list(links.headings(page)):
         opening.attrSet("id", anchor)
         headings.append({"level": int(opening.tag[1]), "id": anchor, "name": escape(title)})
-    for number, token in enumerate(page.tokens):
+    for directive in filter(quotes.sources, page.directives):
+        link_caption(page, directive, quoted)
+    for token in page.tokens:
         if token.type == "fence":
             language = "".join(token.info.lower().split()[:1])
             token.type = "html_block"
-            token.content = highlight.block(token.content, language, f"block{number}")
+            token.content = highlight.block(token.content, language)
     if path.parent != replays.FOLDER:
         label_cells(page)
     for child in (child for token in page.tokens for child in token.children or []):
@@ -96,45 +120,32 @@ def markdown(path: Path) -> tuple[str, list[dict[str, Any]]]:
     html = re.sub(r"<!-- replay: (\w+) -->\s*<p><strong>Replay:.*?</p>", r"<!--player \1-->", html)
     if path.parent == replays.FOLDER:
         html = html.replace("<table>", f'<!--player {path.stem}--><table class="transcript">', 1)
+    html = re.sub(r"<table(?! class).*?</table>", r'<div class="table">\g<0></div>', html,
+                  flags=re.DOTALL)
     html = re.sub(r"<!-- .*?-->", "", html, flags=re.DOTALL)
-    # The theme's footer has both links, and knows of the steps between the lessons.
-    html = re.sub(r"<p>Previous: <a .*?</p>", "", html, flags=re.DOTALL)
+    # The foot of the page has both links, in the order of the sidebar.
+    html = re.sub(r"<p>(Previous|Lesson): <a .*?</p>", "", html, flags=re.DOTALL)
     html = re.sub(r'<a href="([^"]*)">(.*?)</a>', lambda found: link(page, found), html,
                   flags=re.DOTALL)
     html = re.sub(r'<img src="([^"]*\.svg)"(.*?) ?/?>', lambda found: figure(page, found), html)
-    html = re.sub(r"<blockquote>(?=\s*<p><strong>Predict)", '<blockquote class="predict">', html)
-    html = html.replace("<p><sub>From ", '<p class="caption"><sub>From ')
     html = re.sub(r'(<h[2-6] id="([^"]*)">.*?)(</h[2-6]>)',
                   r'\1<a class="headerlink" href="#\2" aria-hidden="true" tabindex="-1"></a>\3',
                   html)
+    html = re.sub(r"<!--player (\w+)-->", lambda found: player.html(found[1], path),
+                  forms.apply(html))
     return html, headings
 
 
-def source(path: Path) -> str:
-    """The page of a file that is not Markdown, or of a folder, without its title."""
+def source(path: Path, quoted: list[quotes.Quote]) -> str:
+    """The page of a file that is not Markdown, or of a folder."""
+    title = f'<header class="opener"><h1>{escape(str(path))}</h1></header>'
     if path.is_dir():
-        return "<ul>{}</ul>".format("".join(
+        return title + "<ul>{}</ul>".format("".join(
             f'<li><a href="{addresses.relative(entry, path)}"><code>{escape(entry.name)}'
             f'{"/" * entry.is_dir()}</code></a></li>' for entry in addresses.entries(path)))
-    return highlight.whole_file(path.read_text(encoding="utf-8", errors="replace"), path.name)
-
-
-def player(name: str, origin: Path) -> str:
-    """player.js finds this, and has the types of the data. A lane or panel is stored once."""
-    replay, steps = REPLAYS[name], replays.load(name)["steps"]
-    tables: dict[str, dict[str, int]] = {"lanes": {}, "panels": {}}
-    for step in steps:
-        for key, table in tables.items():
-            step[key] = [table.setdefault(json.dumps(item), len(table)) for item in step[key]]
-    transcript = replays.FOLDER / f"{name}.md"
-    sources = [{"name": replay.source.name, "lines": highlight.lines(replay.code(), "c")}]
-    data = {"title": replay.title, "sources": sources, "steps": steps,
-            **{key: list(map(json.loads, table)) for key, table in tables.items()}}
-    text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    about = "" if origin == transcript else (
-        f'<figcaption>A real run of <a href="{addresses.relative(replay.source, origin)}"><code>'
-        f"{replay.source.name}</code></a>. {MARKDOWN.renderInline(replay.note)} "
-        f'<a href="{addresses.relative(transcript, origin)}">All the steps as a table</a>.'
-        "</figcaption>")
-    return (f'<figure class="replay"><script type="application/json">{text}</script>{about}'
-            "</figure>")
+    backs = "".join(  # book.js shows the one that the reader came by.
+        f'<a class="back" hidden href="{addresses.relative(quote.page, path)}#{quote.anchor}" '
+        f'data-lines="{json.dumps(quote.lines)}">← Back to {escape(order.title(quote.page))}</a>'
+        for quote in quoted)
+    code = path.read_text(encoding="utf-8", errors="replace")
+    return title + backs + highlight.whole_file(code, path.name)

@@ -27,7 +27,8 @@ class Document(HTMLParser):
                 (self.links if tag == "a" else self.loads).add(value)
 
 
-def problems(site: Path) -> list[str]:
+def problems(site: Path, root: str = "/") -> list[str]:
+    """`root` is the site's path on its server. The 404 page, shown at any depth, starts there."""
     documents = {path: Document(path) for path in sorted(site.rglob("*"))
                  if path.suffix in (".html", ".css", ".svg") and path.is_file()}
     found = []
@@ -38,7 +39,8 @@ def problems(site: Path) -> list[str]:
                 if link in document.loads and parts.scheme != "data":
                     found.append(f"{where} loads {link} from the network")
                 continue
-            target = Path(os.path.normpath(path.parent / (unquote(parts.path) or path.name)))
+            name = parts.path.removeprefix(root) if where == Path("404.html") else parts.path
+            target = Path(os.path.normpath(path.parent / (unquote(name) or path.name)))
             target = target / "index.html" if target.is_dir() else target
             if not target.is_file() or not target.is_relative_to(site):
                 found.append(f"{where} has a broken link: {link}")
