@@ -67,6 +67,7 @@ lint                 command  eslint                    eslint
 lint                 command  tsc                       node-typescript
 lint                 python   mypy                      mypy
 ci,fuzz              command  clang                     clang
+ci                   command  clangd                    clangd
 test                 command  valgrind                  valgrind
 test                 command  redis-check-rdb           redis-tools
 install              command  c++                       g++

@@ -14,7 +14,9 @@ check-project:
 
 check-work:
 	@$(NEEDS) build test ci
-	@tests/course/work.sh
+	@$(MAKE) $(PARALLEL) $(SERVER) >/dev/null
+	@$(COURSE_TEST) tests/course/test_runner.py
+	@bash tests/course/work.sh
 
 $(BUILD)/obj/tools/course/%.o: INCLUDES += $(addprefix -Itools/course/,support harness conformance) \
     -DBUILD_DIR='"$(BUILD)"'

@@ -126,7 +126,7 @@ class Feedback(FolderTest):
         self.reference(7)
         self.edit("group.c", "int aw_spawn(", "int aw_spawn_later(")
         self.assertIn("Part 1 passes", self.command("step", N="7", PART="1"))
-        self.assertIn("aw_spawn, which is not written", self.command("step", 1, N="7", PART="2"))
+        self.assertIn("aw_spawn, which is not written", self.command("step", 1, N="7", PART="3"))
         self.assertIn("parts 1 to", self.command("step", 2, N="7", PART="9"))
 
     def test_a_global_may_have_any_name_and_a_file_may_come_from_windows(self):

@@ -2,6 +2,7 @@
 import re
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache as memoize
 from pathlib import Path
 
@@ -16,6 +17,9 @@ from project import Project
 from settings import COURSE, ROOT
 from toolchain import BuildError
 
+# Put before a name in a copy of the reader's headers, when one of our checks has that name too.
+THEIRS = "readers_own_"
+
 
 def undefined_in(error: BuildError) -> list[str]:
     return sorted(set(re.findall(r"undefined reference to [`'](\w+)", str(error))))
@@ -26,6 +30,8 @@ def link_together(name: str, ours: Sequence[Path], theirs: Sequence[Path],
     """A global that both sides define is renamed on ours, so the reader may use any name."""
     clashes = toolchain.symbols(ours) & toolchain.symbols(theirs) - {"main"}
     names = {symbol: f"course.{symbol}" for symbol in clashes}
+    names |= {symbol: symbol.removeprefix(THEIRS) for binary in ours
+              for symbol in toolchain.symbol_table(binary)[1] if symbol.startswith(THEIRS)}
     binaries = [*theirs, *(toolchain.renamed(binary, names) for binary in ours)]
     binaries.sort(key=lambda binary: binary.suffix == ".a")
     return toolchain.link(name, binaries, flags)
@@ -68,14 +74,32 @@ class Build:
         self.compiled: dict[str, Path | BuildError] = {}
         self.lock = threading.Lock()
 
-    def compile(self, source: Path, place: str = "") -> Path:
+    def compile(self, source: Path, place: str = "", copy: Path | None = None) -> Path:
         """Compiles a file, theirs or ours, on the reader's headers."""
         includes = [Path(place), self.given / place, Path("."), self.given]
         if source.is_absolute():
             includes.insert(0, HARNESS)
         flags = [*instrument.STEP_FLAGS, *self.flags, "-idirafter", "."]
-        return toolchain.compile_file(source, flags, list(dict.fromkeys(includes)), self.copy,
-                                      self.project.folder.absolute())
+        # An object that holds none of their code names no folder, and so serves for every one.
+        inline = any(b"inline" in data for name, data in self.project.files.items()
+                     if name.endswith(".h"))
+        shown = self.project.folder.absolute() if inline or not source.is_absolute() else ROOT
+        return toolchain.compile_file(source, flags, list(dict.fromkeys(includes)),
+                                      copy or self.copy, shown)
+
+    def compile_ours(self, source: Path, place: str = "") -> Path:
+        """Tries again if their headers declare a name that the source has a use of its own for."""
+        try:
+            return self.compile(source, place)
+        except BuildError as error:
+            quoted = re.findall(r"error: [^‘'\n]*[‘'](?:struct |enum )?(\w+)[’']", str(error))
+            names = "|".join(name for name in quoted if not name.startswith("aw_"))
+            if names:
+                renamed = {name: re.sub(rf"\b({names})\b".encode(), THEIRS.encode() + rb"\1", data)
+                           for name, data in self.project.files.items()}
+                with suppress(BuildError):
+                    return self.compile(source, place, cache.folder_of(renamed))
+            raise
 
     def attempt(self, name: str) -> Path | BuildError:
         try:
@@ -109,7 +133,7 @@ class Build:
         objects = list(common_objects())
         if step and step.program:
             place = step.program.name
-            objects += toolchain.parallel(lambda source: self.compile(source, place),
+            objects += toolchain.parallel(lambda source: self.compile_ours(source, place),
                                           sorted((self.given / place).glob("*.c")))
         return toolchain.archive("given", objects)
 
@@ -136,14 +160,14 @@ class Build:
         return self.link(name, [], names, step)
 
     def example(self, path: str) -> Path:
-        ours = [self.compile(ROOT / f"{path}.c")]
+        ours = [self.compile_ours(ROOT / f"{path}.c")]
         return self.link(Path(path).name, ours, self.runtime(), None)
 
     def checks(self, step: Step) -> Path:
         """It links before every function is written, so that a step can be done in parts."""
         scenarios = toolchain.compile_files((COURSE / "steps/scenarios").glob("*.c"),
                                             [*instrument.LANGUAGE, "-O2"], [HARNESS])
-        ours = [self.compile(step.runtime_checks, step.program.name if step.program else ""),
+        ours = [self.compile_ours(step.runtime_checks, step.program.name if step.program else ""),
                 *harness(*instrument.STEP_FLAGS), toolchain.archive("scenarios", scenarios)]
         try:
             return self.link("checks", ours, self.runtime(step), step)
