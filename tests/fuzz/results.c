@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (size_t i = 0; i + 1 < line.size; i++)
         assert(line.data[i] >= ' ' && line.data[i] <= '~');
     assert(result_parse(line.data, line.size - 1, -1, &past) == 0);
-    assert(past.index == size && past.good && past.hash == result_hash(size, text));
+    assert(past.index == size && past.state == GOOD && past.hash == result_hash(size, text));
 
     /* No part of a record passes for one. */
     size_t cut = past.hash % (line.size - 1);
