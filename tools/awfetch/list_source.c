@@ -25,7 +25,7 @@ static int run(struct source *source) {
     int error = list_each(list, add_entry, &source->stations);
     if (error)
         return error;
-    writer_expect(source->stations.writer, list->fingerprint.count);
+    source->stations.tally->total = list->fingerprint.count;
     return list->start < 0 ? resume_remember(source->stations.resume, &list->fingerprint) : 0;
 }
 

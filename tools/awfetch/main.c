@@ -15,6 +15,7 @@
 #include "clock.h"
 #include "descriptors.h"
 #include "fatal.h"
+#include "fetch.h"
 #include "interrupt.h"
 #include "options.h"
 #include "progress.h"
@@ -42,9 +43,8 @@ static int run_source(void *arg) {
 }
 
 /* A task that fails cancels the group, and so does Ctrl-C. The writer still empties its queue. */
-static int run_pipeline(struct fetcher *fetcher, struct tally *tally) {
+static int run_pipeline(struct fetcher *fetcher) {
     const struct stations *stations = &fetcher->source->stations;
-    struct progress progress = {fetcher, tally};
     aw_group outer, inner;
     aw_group_open(&outer);
     aw_spawn(&outer, writer_run, stations->writer);
@@ -52,7 +52,7 @@ static int run_pipeline(struct fetcher *fetcher, struct tally *tally) {
     aw_group_open(&inner);
     aw_spawn(&inner, run_source, fetcher->source);
     if (!stations->settings->quiet)
-        aw_spawn(&inner, progress_run, &progress);
+        aw_spawn(&inner, progress_run, fetcher);
     int error = fetch_all(fetcher);
     aw_group_cancel(&inner);
     int source_error = aw_group_close(&inner);
@@ -116,8 +116,12 @@ static int open_stations(struct program *program) {
 
     struct fetcher *fetcher = &program->fetcher;
     program->stations = (struct stations){
-        settings, &program->list, &program->resume, scheduler_open(&limits),
-        writer_open(settings, program->resume.fd, program->trace, &program->tally)};
+        settings,
+        &program->list,
+        &program->resume,
+        scheduler_open(&limits),
+        writer_open(settings, program->resume.fd, program->trace, &program->tally),
+        &program->tally};
     fetcher->source = (settings->crawl ? crawl_open : list_source_open)(&program->stations);
     aw_http_options options = {.timeout = settings->timeout,
                                .connections = budget.connections,
@@ -137,7 +141,7 @@ static int awfetch(void *arg) {
     if (!error)
         error = open_stations(program);
     if (!error)
-        error = run_pipeline(fetcher, &program->tally);
+        error = run_pipeline(fetcher);
 
     const struct summary *summary = &program->tally.summary;
     bool bad_usage = fatal_status() == EXIT_USAGE && summary->ok + summary->failed == 0;

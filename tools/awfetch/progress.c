@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "fetch.h"
 #include "text.h"
 
 static const double TICK_SECONDS = 0.2, STALL_SECONDS = 3;
@@ -21,12 +22,11 @@ static size_t finished(const struct tally *tally) {
     return tally->summary.ok + tally->summary.failed;
 }
 
-static void add_counts(struct bytes *line, const struct progress *progress) {
-    const struct tally *tally = progress->tally;
+static void add_counts(struct bytes *line, const struct tally *tally, uint64_t received) {
     bytes_printf(line, tally->total ? "%zu of %zu" : "%zu",
                  tally->summary.earlier + finished(tally), tally->total);
     bytes_printf(line, " done, %zu failed, ", tally->summary.failed);
-    add_size(line, (double)progress->fetcher->received);
+    add_size(line, (double)received);
 }
 
 static void add_rates(struct bytes *line, const struct tally *tally, double speed) {
@@ -53,8 +53,8 @@ static bool add_cause(struct bytes *line, const struct fetcher *fetcher) {
 }
 
 int progress_run(void *arg) {
-    const struct progress *progress = arg;
-    const struct fetcher *fetcher = progress->fetcher;
+    const struct fetcher *fetcher = arg;
+    struct tally *tally = fetcher->source->stations.tally;
     bool terminal = isatty(STDERR_FILENO);
     double interval = terminal ? TICK_SECONDS : FIRST_LOG_SECONDS;
     double then = aw_now(), moved = then, speed = 0;
@@ -64,22 +64,22 @@ int progress_run(void *arg) {
     while (aw_sleep(interval) == 0) {
         double now = aw_now(), latest = (double)(fetcher->received - received) / (now - then);
         speed = terminal && speed > 0 ? speed + (latest - speed) / 5 : latest;
-        bool none_done = finished(progress->tally) == done;
+        bool none_done = finished(tally) == done;
         if (latest > 0 || !none_done)
             moved = now;
         then = now;
         received = fetcher->received;
-        done = finished(progress->tally);
+        done = finished(tally);
 
         line.size = 0;
-        add_counts(&line, progress);
+        add_counts(&line, tally, received);
         bool stalled = now - moved >= STALL_SECONDS;
         if (!stalled)
-            add_rates(&line, progress->tally, speed);
+            add_rates(&line, tally, speed);
         bool held_up = (stalled || !terminal) && add_cause(&line, fetcher);
         char *text = text_printable(line.data);
         if (terminal) {
-            tally_show(progress->tally, text);
+            tally_show(tally, text);
         } else if (held_up || none_done) {
             fprintf(stderr, "awfetch: %s\n", text);
             interval = fmin(2 * interval, MAX_LOG_SECONDS);

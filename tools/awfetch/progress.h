@@ -2,15 +2,8 @@
 #ifndef PROGRESS_H
 #define PROGRESS_H
 
-#include "fetch.h"
-
-struct progress {
-    const struct fetcher *fetcher; /* and through it, the scheduler and the writer */
-    struct tally *tally;
-};
-
-/* A task that runs until cancelled, given a struct progress. A terminal gets a line that is kept up
+/* A task that runs until cancelled, given the fetcher. A terminal gets a line that is kept up
  * to date. A file gets a line now and then, while something is holding the run up. */
-int progress_run(void *progress);
+int progress_run(void *fetcher);
 
 #endif

@@ -13,6 +13,7 @@ struct stations {
     const struct resume *resume;
     struct scheduler *scheduler;
     struct writer *writer;
+    struct tally *tally; /* a source sets its total */
 };
 
 struct fetch;

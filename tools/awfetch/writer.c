@@ -87,10 +87,6 @@ void writer_end_input(struct writer *writer) {
     aw_queue_close(&writer->queue);
 }
 
-void writer_expect(struct writer *writer, size_t total) {
-    writer->tally->total = total;
-}
-
 bool writer_is_blocked(const struct writer *writer) {
     return writer->writing;
 }

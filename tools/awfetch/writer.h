@@ -23,9 +23,6 @@ void writer_end_input(struct writer *writer);
  * when cancelled. */
 int writer_put(struct writer *writer, const struct result *result);
 
-/* Says how many URLs there are, for the progress line and the summary. */
-void writer_expect(struct writer *writer, size_t total);
-
 /* Whether results are waiting for whoever reads our output. */
 bool writer_is_blocked(const struct writer *writer);
 

@@ -17,7 +17,6 @@ static const size_t ROBOTS_INDEX = SIZE_MAX; /* a job that has no record */
 struct crawl {
     struct source source;
     struct frontier frontier;
-    size_t record_count;
     size_t cookies; /* how many redirects have set any */
 };
 
@@ -26,10 +25,7 @@ static struct crawl *crawl_of(struct source *source) {
 }
 
 static size_t take_index(struct crawl *crawl, size_t index) {
-    if (index != SIZE_MAX)
-        return index;
-    writer_expect(crawl->source.stations.writer, ++crawl->record_count);
-    return crawl->record_count - 1;
+    return index == SIZE_MAX ? crawl->source.stations.tally->total++ : index;
 }
 
 static void add_job(struct crawl *crawl, const struct site *site, const char *url, size_t index,

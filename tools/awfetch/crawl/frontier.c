@@ -89,6 +89,8 @@ static void free_visit(struct visit *visit) {
 void frontier_finish(struct visit *visit) {
     struct frontier *frontier = visit->frontier;
     leave_page(visit);
+    if (visit->page->fetcher && !visit->page->result) /* so a link to it needs no visit */
+        stop_deferring(frontier, visit->page);
     frontier->unfinished[visit->first->depth % 2]--;
     frontier->visit_count -= visit->index == SIZE_MAX;
     aw_list_remove(&visit->member);

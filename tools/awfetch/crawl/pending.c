@@ -18,17 +18,16 @@ static bool is_ascii(const char *text) {
 }
 
 /* A value as a browser reads it. The result lasts until the next call. */
-static char *decode(struct pending *pending, enum role role, const char *value) {
+static char *decode(struct pending *pending, enum role role, char *value) {
     if (pending->charset.name && !pending->transcoding && !is_ascii(value)) {
         pending->text.size = 0;
         charset_decode(&pending->charset, value, strlen(value), &pending->text);
         value = pending->text.data;
     }
+    if (role == CSS_URL || !strchr(value, '&'))
+        return value;
     pending->decoded.size = 0;
-    if (role == CSS_URL)
-        bytes_add_text(&pending->decoded, value);
-    else
-        attribute_decode(value, &pending->decoded);
+    attribute_decode(value, &pending->decoded);
     return pending->decoded.data;
 }
 
@@ -75,9 +74,12 @@ void pending_flush(struct pending *pending) {
     char *base = pending->base ? resolve(pending, pending->options.url,
                                          decode(pending, ANCHOR, pending->base))
                                : NULL;
-    for (size_t at = 0; at < pending->values.size; at += strlen(pending->values.data + at) + 1)
-        give_value(pending, base ? base : pending->options.url, pending->values.data[at],
-                   decode(pending, pending->values.data[at], pending->values.data + at + 1));
+    for (size_t at = 0; at < pending->values.size;) {
+        char *entry = pending->values.data + at;
+        at += strlen(entry) + 1; /* first, since give_value may cut it up */
+        give_value(pending, base ? base : pending->options.url, *entry,
+                   decode(pending, *entry, entry + 1));
+    }
     free(base);
     pending->values.size = 0;
     memset(pending->recent, 0, sizeof pending->recent);

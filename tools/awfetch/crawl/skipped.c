@@ -21,12 +21,8 @@ static struct skipped_link *find(const struct skipped *skipped, uint64_t hash) {
 
 void skipped_add(struct skipped *skipped, const char *url, enum skip_reason reason) {
     uint64_t hash = hash_text(0, url);
-    if (find(skipped, hash))
+    if (skipped->counts[reason] == MAX_COUNTED || find(skipped, hash))
         return;
-    if (skipped->counts[reason] == MAX_COUNTED) {
-        skipped->overflowed[reason] = true;
-        return;
-    }
     struct skipped_link *link = checked(malloc(sizeof *link));
     *link = (struct skipped_link){.hash = hash, .reason = reason};
     HASH_ADD(hh, skipped->links, hash, sizeof hash, link);
@@ -53,7 +49,7 @@ void skipped_print(const struct skipped *skipped) {
     for (int reason = 0; reason < SKIP_REASON_COUNT; reason++)
         if (skipped->counts[reason])
             fprintf(stderr, "%7zu%c %s\n", skipped->counts[reason],
-                    skipped->overflowed[reason] ? '+' : ' ', words[reason]);
+                    skipped->counts[reason] == MAX_COUNTED ? '+' : ' ', words[reason]);
 }
 
 void skipped_free(struct skipped *skipped) {

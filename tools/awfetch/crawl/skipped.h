@@ -3,7 +3,6 @@
 #ifndef SKIPPED_H
 #define SKIPPED_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum skip_reason { OUT_OF_SCOPE, FORBIDDEN, NOFOLLOW, EXCLUDED, TOO_LONG, SKIP_REASON_COUNT };
@@ -14,7 +13,6 @@ enum { MAX_URL_LENGTH = 2048 };
 struct skipped {
     struct skipped_link *links;
     size_t counts[SKIP_REASON_COUNT];
-    bool overflowed[SKIP_REASON_COUNT];
 };
 
 void skipped_add(struct skipped *skipped, const char *url, enum skip_reason reason);
