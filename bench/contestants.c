@@ -1,5 +1,6 @@
 /* Everyone who competes. To add one, give it a row here and name it in a scenario's `who`.
- * A stage has a hue of its own; peers are grey, brown or black. */
+ * A stage has a hue of its own, unless two of its programs share a figure; peers are grey, brown or
+ * black. */
 #include "suite.h"
 
 #define BUILT(name, path, words, rgb)                                                              \
@@ -36,20 +37,20 @@ const contestant contestants[] = {
      .thorough = true},
     {BUILT("02", "02_nonblocking/fetch", "02 spinning", 0xdda600)},
     {BUILT("02-curl", "02_nonblocking/fetch_curl", "02 libcurl, spinning", 0xe6c04d)},
-    {BUILT("03", "03_select_loop/fetch", "03 select", 0x7cb82f)},
-    {BUILT("03-epoll", "03_select_loop/fetch_epoll", "03 epoll", 0x1f7a3a)},
+    {BUILT("03", "03_select_loop/fetch", "03 select", 0x3f9a3a)},
+    {BUILT("03-epoll", "03_select_loop/fetch_epoll", "03 epoll", 0xa8389e)},
     {BUILT("03-uring", "03_select_loop/fetch_uring", "03 io_uring", 0x9bb000),
      .skip_if = "common/no-uring.sh \"$BUILD\""},
     {BUILT("03-curl", "03_select_loop/fetch_curl", "03 libcurl, select", 0x62b56f)},
     {BUILT("04", "04_callbacks/fetch", "04 callbacks", 0x00a8b0)},
     {BUILT("04-futures", "04_callbacks/fetch_futures", "04 futures", 0x0b7078)},
-    {BUILT("04-curl", "04_callbacks/fetch_curl", "04 libcurl, callbacks", 0x45c0c7)},
+    {BUILT("04-curl", "04_callbacks/fetch_curl", "04 libcurl, callbacks", 0x1a9aa3)},
     {BUILT("05", "05_coroutines/fetch", "05 coroutines", 0x2468e0)},
     {BUILT("05-generators", "05_coroutines/fetch_generators", "05 generators", 0x4aa3e8)},
     {BUILT("05-gather", "05_coroutines/fetch_gather", "05 gather", 0x1b3f8f)},
     {BUILT("05-curl", "05_coroutines/fetch_curl", "05 libcurl, coroutines", 0x6f9bef)},
     {BUILT("06", "06_semaphore/fetch", "06 semaphore", 0x8540d8), .limited = true},
-    {BUILT("06-curl", "06_semaphore/fetch_curl", "06 libcurl, semaphore", 0xb283ea),
+    {BUILT("06-curl", "06_semaphore/fetch_curl", "06 libcurl, semaphore", 0x9a63de),
      .limited = true},
     {BUILT("reference", "reference/fetch", "step 12, reference", 0x5b2a9e), .limited = true,
      UNLESS_BUILT("reference/fetch")},
@@ -77,7 +78,7 @@ const contestant contestants[] = {
     {"extra", "your fetcher", 0xff7ab5, "\"$EXTRA\"", .readers = true},
 
     {PYTHON("py-blocking", "blocking.py", "Python, blocking", 0x9c8468, CPYTHON),
-     .sequential = true, .thorough = true},
+     .sequential = true},
     {PYTHON("py-threads", "threads.py", "Python, threads", 0xb5946a, CPYTHON), .limited = true},
     {PYTHON("py-selectors", "selector_loop.py", "Python, selectors", 0x8c96a3, CPYTHON)},
     {PYTHON("py-asyncio", "streams.py", "Python, asyncio", 0x4d5866, CPYTHON)},

@@ -4,6 +4,7 @@
 #define SUITE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* How a contestant is driven, and how it shows that it did the whole job. */
 typedef enum {
@@ -94,11 +95,21 @@ typedef enum { BARS, LINES, TIMELINE } figure_kind;
 typedef struct {
     const char *name, *title, *scenario;
     figure_kind kind;
-    metric panels[2];  /* lines have one */
-    const char *who;   /* NULL means all of the scenario */
-    const char *point; /* likewise */
-    bool unpublished;  /* stays out of docs/ */
+    metric panels[2];    /* lines have one */
+    const char *who;     /* NULL means all of the scenario */
+    const char *point;   /* likewise */
+    const char *caption; /* what to look for */
+    bool unpublished;    /* stays out of docs/ */
+    bool leading;        /* stands at the top of the page, with the findings */
 } figure;
+
+/* A sentence of the page's summary. Its two %s are the figures of `who` and of `against`, and it is
+ * left out unless both have one. So it may say what was measured, but not how that came out. */
+typedef struct {
+    const char *format;
+    metric metric;
+    const char *scenario, *point, *who, *against;
+} finding;
 
 /* A bound that holds for each contestant of `who`. With `against` or `against_point` it bounds a
  * ratio to the best of those: `least` times better, or at `most` so many times theirs. */
@@ -118,6 +129,7 @@ typedef struct {
     const scenario *scenarios;
     const figure *figures;
     const target *targets;
+    const finding *findings; /* or NULL */
 } suite;
 
 extern const contestant contestants[];

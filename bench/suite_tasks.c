@@ -22,14 +22,16 @@ static const scenario scenarios[] = {
 };
 
 static const figure figures[] = {
-    {"tasks-switch", "What it costs to switch tasks", "switch", BARS,
-     .panels = {CPU_PER_OPERATION}},
-    {"tasks-memory", "What sleeping tasks cost", "sleepers", BARS,
-     .panels = {MEMORY_PER_TASK, CPU}},
+    {"tasks-switch", "What it costs to switch tasks", "switch", BARS, .panels = {CPU_PER_OPERATION},
+     .caption = "No socket is involved: this is the scheduler alone."},
+    {"tasks-memory", "What sleeping tasks cost", "sleepers", BARS, .panels = {MEMORY_PER_TASK, CPU},
+     .caption = "A stack takes at least a page, which the kernel has to map and clear."},
     {"tasks-server", "What it costs to serve a request", "server", BARS,
-     .panels = {CPU_PER_REQUEST, MEMORY}},
+     .panels = {CPU_PER_REQUEST, MEMORY},
+     .caption = "Much of every bar is the kernel's work for one receive and one send."},
     {"tasks-c10k", "A task or a thread for each of 100 and 10,000 clients", "server", BARS,
-     .panels = {CPU_PER_REQUEST, MEMORY}, .who = "await-server threads-server"},
+     .panels = {CPU_PER_REQUEST, MEMORY}, .who = "await-server threads-server",
+     .caption = "See how each grows from 100 clients to 10,000."},
     {0},
 };
 
@@ -62,4 +64,4 @@ static const target targets[] = {
 };
 
 const suite tasks_suite = {
-    "bench-tasks", "Await in C: the cost of a task", 400, 30, scenarios, figures, targets};
+    "bench-tasks", "Await in C: the cost of a task", 400, 30, scenarios, figures, targets, NULL};

@@ -17,16 +17,20 @@ static const scenario scenarios[] = {
 };
 
 static const figure figures[] = {
-    {"ten", "Do the waits overlap, and what does waiting cost?", "ten", BARS,
-     .panels = {WALL, CPU}},
-    {"many", "What many URLs at once cost", "many", BARS, .panels = {CPU, MEMORY}},
-    {"cost", "What one request costs", "cost", BARS, .panels = {CPU_PER_REQUEST, MEMORY}},
+    {"ten", "Do the waits overlap, and what does waiting cost?", "ten", BARS, .panels = {WALL, CPU},
+     .caption =
+         "About 180 ms means that the waits overlap. CPU near the time means that it spins."},
+    {"many", "What many URLs at once cost", "many", BARS, .panels = {CPU, MEMORY},
+     .caption = "This is the cost of keeping each wait."},
+    {"cost", "What one request costs", "cost", BARS, .panels = {CPU_PER_REQUEST, MEMORY},
+     .caption = "It takes step 12's kept-alive connections to come near stage 06."},
     {"server", "What it costs to serve a request", "server", BARS,
-     .panels = {CPU_PER_REQUEST, MEMORY}},
+     .panels = {CPU_PER_REQUEST, MEMORY},
+     .caption = "Both serve the same requests, from the same load."},
     {0},
 };
 
 static const target targets[] = {{0}};
 
-const suite yours_suite = {"bench-yours", "Await in C: your program", 30, 2, scenarios, figures,
-                           targets};
+const suite yours_suite = {
+    "bench-yours", "Await in C: your program", 30, 2, scenarios, figures, targets, NULL};

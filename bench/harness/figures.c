@@ -79,8 +79,8 @@ static size_t write_lines(FILE *out, const figure *plot, const scenario *scene) 
                 continue;
             if (has_status(row, "ok")) {
                 label = (line_label){who, "", job->count, row->of[plot->panels[0]].median};
-                fprintf(out, "%s\t%g\t%g\t%u\n", who->version ? "peer" : "ours", label.x, label.y,
-                        who->colour);
+                fprintf(out, "%s\t%g\t%g\t%u\t%zu\n", who->version ? "peer" : "ours", label.x,
+                        label.y, who->colour, count);
                 low = fmin(low, label.y), high = fmax(high, label.y);
             } else if (!*label.ending) {
                 label.ending = text(" (%s at %s)", row->status, job->name);

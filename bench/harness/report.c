@@ -56,25 +56,68 @@ static const char page_head[] =
     "body { font: 16px/1.5 system-ui, sans-serif; max-width: 960px; margin: 2em auto;"
     " padding: 0 1em }\n"
     "h2 { margin-top: 2.2em; font-size: 1.2em }\n"
-    "img { display: block; max-width: 100%%; margin: 1.2em 0; border: 1px solid #8884;"
+    "img { display: block; max-width: 100%%; margin: 0 0 0.4em; border: 1px solid #8884;"
     " border-radius: 8px }\n"
     "table { border-collapse: collapse; width: 100%%; font-size: 13px }\n"
     "tr:first-child { font-weight: 600 }\n"
     "td { padding: 3px 8px; border-bottom: 1px solid #8883 }\n"
     ".number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }\n"
-    "summary { cursor: pointer }\n</style>\n<h1>%s</h1>\n"
-    "<p>Each figure is the median of its rounds, and ± is half their range. Time and CPU are those "
-    "of"
-    " the whole process, start-up included. The raw numbers are in"
-    " <a href=results.csv>results.csv</a>.\n";
+    "figure { margin: 1.5em 0 }\n"
+    "summary { cursor: pointer }\n</style>\n<h1>%s</h1>\n";
 
 static void add_figure(FILE *page, FILE *docs, const figure *plot) {
     const char *title = text("%.*s", (int)strcspn(plot->title, "\n"), plot->title);
-    fprintf(page, "<img src=%s.svg alt=\"", plot->name);
+    fprintf(page, "<figure><img src=%s.svg alt=\"", plot->name);
     print_text(page, HTML, title);
-    fputs("\">\n", page);
+    fputs("\"><figcaption>", page);
+    print_text(page, HTML, plot->caption);
+    fputs("</figcaption></figure>\n", page);
     if (!plot->unpublished)
         fprintf(docs, "\n![%s](figures/%s.svg)\n", title, plot->name);
+}
+
+static const char *measured(const finding *found, const char *id) {
+    const result *row = find_result(found->scenario, found->point, id);
+    return has_status(row, "ok") ? text("%s %s", format_number(row->of[found->metric].median),
+                                        metrics[found->metric].unit)
+                                 : NULL;
+}
+
+static void print_summary(FILE *page, FILE *docs, const suite *chosen) {
+    fputs("<ul>\n", page);
+    for (const finding *found = chosen->findings; found && found->format; found++) {
+        const char *ours = measured(found, found->who), *theirs = measured(found, found->against);
+        if (ours && theirs) {
+            fputs("<li>", page);
+            print_text(page, HTML, text(found->format, ours, theirs));
+        }
+    }
+    fputs("</ul>\n", page);
+    for (const figure *plot = chosen->figures; plot->name; plot++)
+        if (plot->leading && draw(chosen, plot))
+            add_figure(page, docs, plot);
+}
+
+static void print_method(FILE *page) {
+    long rounds = 0;
+    for (size_t i = 0; i < result_count; i++)
+        rounds = results[i].rounds > rounds ? results[i].rounds : rounds;
+    print_heading(page, HTML, "How it was measured");
+    fputs("<p>", page);
+    if (rounds > 1)
+        fprintf(page,
+                "Contestants took turns, for up to %ld rounds. A figure is the median. The thin "
+                "line on a bar is the range, and ± in a table is half of it.\n",
+                rounds);
+    else
+        fputs("<b>This is a quick run:</b> each figure is from one round, so expect noise. With "
+              "QUICK=1 the larger jobs are left out, too.\n",
+              page);
+    fputs("<p>A run is one process, against a server on this machine, with no network between. "
+          "Time, CPU and memory are those of the whole process, start-up included. A run counts "
+          "only if it is shown to have done the whole job. The numbers are in "
+          "<a href=results.csv>results.csv</a>, and docs/benchmarks.md has the full method.\n",
+          page);
 }
 
 static bool has_results(const scenario *scene) {
@@ -90,11 +133,13 @@ void report(const suite *chosen) {
     fprintf(page, page_head, chosen->title, chosen->title);
     print_targets(docs, MARKDOWN, chosen);
     fputs("\n### Figures\n", docs);
+    print_summary(page, docs, chosen);
+    print_method(page);
     for (const scenario *scene = chosen->scenarios; scene->name; scene++) {
         if (has_results(scene))
             print_heading(page, HTML, scene->title);
         for (const figure *plot = chosen->figures; plot->name; plot++)
-            if (strcmp(plot->scenario, scene->name) == 0 && draw(chosen, plot))
+            if (strcmp(plot->scenario, scene->name) == 0 && !plot->leading && draw(chosen, plot))
                 add_figure(page, docs, plot);
         if (!has_results(scene))
             continue;

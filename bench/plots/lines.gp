@@ -1,7 +1,8 @@
 # gnuplot -c lines.gp OUT DATA TITLE SUBTITLE AXIS
 #
 # A line of DATA is a kind, a number of URLs, a value and a colour. Each contestant has a block of
-# the kind "ours" or "peer". Lines of the kind "label" come last, and end in its text.
+# the kind "ours" or "peer", whose lines end in its number. Lines of the kind "label" come last,
+# and end in its text.
 
 file = ARG1
 data = ARG2
@@ -35,10 +36,12 @@ set yrange [STATS_min_y / 1.3:STATS_max_y * 1.3]
 set logscale xy
 # A line that stops short has its label on the left, clear of the lines that go on.
 inside(x) = x >= 100 && x < STATS_max_x
-plot data using 2:(of("peer")):4 with linespoints dashtype (5, 3) linewidth 1.6 \
-         pointtype 7 pointsize 0.5 * dot linecolor rgb variable, \
-     "" using 2:(of("ours")):4 with linespoints linewidth 2.2 \
-         pointtype 7 pointsize 0.6 * dot linecolor rgb variable, \
+# Lines may lie on one another, so each has an open mark of its own.
+mark(kind) = strcol(1) eq kind ? 4 + 2 * (int($5) % 6) : 0
+plot data using 2:(of("peer")):(mark("peer")):4 with linespoints dashtype (5, 3) linewidth 1.6 \
+         pointtype variable pointsize 0.9 * dot linecolor rgb variable, \
+     "" using 2:(of("ours")):(mark("ours")):4 with linespoints linewidth 1.8 \
+         pointtype variable pointsize 0.9 * dot linecolor rgb variable, \
      "" using 2:(inside($2) ? NaN : of("label")):(strcol(5)):4 \
          with labels left offset 1, 0 textcolor rgb variable, \
      "" using 2:(inside($2) ? of("label") : NaN):(strcol(5)):4 \
