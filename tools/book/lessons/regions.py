@@ -4,6 +4,7 @@ import ast
 import re
 import textwrap
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from page import Rot
@@ -50,6 +51,7 @@ def c_names(outline: str) -> list[str]:
     return tags + re.findall(r"(\w+)\s*(?:[,;]|$)", declarator)
 
 
+@cache
 def c_regions(text: str) -> dict[str, Span]:
     def span(start: int, end: int) -> Span:
         return text.count("\n", 0, start), text.count("\n", 0, end) + 1
@@ -114,7 +116,7 @@ def extract(path: Path, names: list[str], bare: bool) -> list[str]:
     lines = text.rstrip("\n").split("\n")
     python = path.suffix == ".py"
     regions = python_regions(ast.parse(text).body) if python else c_regions(text)
-    regions |= marked_regions(lines)
+    regions = regions | marked_regions(lines)
     chosen = [] if names else lines[:]
     last_end = None
     for name in names:

@@ -8,7 +8,6 @@ import highlight
 from regions import extract, narrow
 
 SAMPLE = Path("05_coroutines/support/fetch_one.c")
-CHAT = Path("docs/figures/chat-room.png")
 FIRST_RUN = "make -C 01_blocking run"
 
 
@@ -30,5 +29,4 @@ def start(config: Any, root: str) -> str:
 
 def parts(config: Any) -> dict[str, str]:
     sample = narrow(extract(SAMPLE, ["fetch_one"], True), "aw_send(", "job_feed(")
-    return {"start": start(config, ""), "sample": highlight.block("\n".join([*sample, "}"]), "c"),
-            "chat": ""}
+    return {"start": start(config, ""), "sample": highlight.block("\n".join([*sample, "}"]), "c")}

@@ -1,6 +1,9 @@
 """The index that search.js reads: the text of each page, section by section."""
 
 import json
+import math
+import re
+from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -13,8 +16,9 @@ import replays
 from page import Page
 
 # Pages that only mention things rank below those that explain them.
-WEIGHTS = {"CHANGELOG.md": 0.4, "README.md": 0.7, "docs/benchmarks.md": 0.7,
-           "docs/contributing.md": 0.6, "docs/glossary.md": 0.85}
+WEIGHTS = {"CHANGELOG": 0.4, "overview": 0.7, "docs/benchmarks": 0.7, "docs/contributing": 0.6,
+           "docs/glossary": 0.85, "/step-": 0.7, "#further-reading": 0.3, "#your-turn": 0.5}
+GLOSSARY = Path("docs/glossary.md")
 
 
 def words(inline: Token) -> str:
@@ -22,11 +26,11 @@ def words(inline: Token) -> str:
                    for token in inline.children or [] if token.type != "html_inline")
 
 
-def defined(before: Token, inline: Token) -> list[str]:
-    """What a page defines: a term in bold, or what stands first in a row of a table."""
+def defined(path: Path, before: Token, inline: Token) -> list[str]:
+    """What a page defines: a term in bold, or what starts a row of a table in the manual."""
     bold = [token.content for opening, token in pairwise(inline.children or [])
             if opening.type == "strong_open"]
-    return [*bold, words(inline)] if before.type == "tr_open" else bold
+    return [*bold, words(inline)] if before.type == "tr_open" and path.parts[0] == "docs" else bold
 
 
 def sections(path: Path) -> list[dict[str, Any]]:
@@ -36,21 +40,35 @@ def sections(path: Path) -> list[dict[str, Any]]:
     for number, token in enumerate(page.tokens):
         if id(token) in headings:
             title, anchor = headings[id(token)]
-            found.append({"address": addresses.address(path) + (f"#{anchor}" if found else ""),
-                          "page": found[0]["page"] if found else title, "heading": title,
-                          "text": [], "terms": [], "weight": WEIGHTS.get(path.as_posix(), 1)})
+            address = addresses.address(path) + (f"#{anchor}" if found else "")
+            weight = math.prod(weight for part, weight in WEIGHTS.items() if part in address)
+            found.append({"address": address, "page": found[0]["page"] if found else title,
+                          "heading": title, "text": [], "terms": [], "weight": weight})
         elif found and token.type == "fence":
             found[-1]["text"].append(token.content)
         elif (found and token.type == "inline" and id(page.tokens[number - 1]) not in headings
               and not token.content.startswith("<sub>From")):
             found[-1]["text"].append(words(token))
-            found[-1]["terms"] += defined(page.tokens[number - 2], token)
+            found[-1]["terms"] += defined(path, page.tokens[number - 2], token)
     return [section | {key: " ".join(" ".join(section[key]).split()) for key in ("text", "terms")}
             for section in found]
+
+
+def explained() -> dict[str, str]:
+    """By a section's address, the terms for which the glossary sends a reader there."""
+    page = Page(GLOSSARY)
+    terms: dict[str, str] = defaultdict(str)
+    for line in page.lines:
+        if row := re.match(r"\| \*\*(.*?) \|.*\]\(([^#)]+)(#[^)]*)?\) \|$", line):
+            terms[addresses.address(links.resolve(page, row[2])) + (row[3] or "")] += f" {row[1]}"
+    return terms
 
 
 def index(pages: list[Path]) -> str:
     """A replay repeats its lesson's words at every step, so it is found through the lesson."""
     found = [section for path in pages if path.parent != replays.FOLDER
              for section in sections(path)]
+    terms = explained()
+    for section in found:
+        section["terms"] += terms[section["address"]] * 2
     return f"window.searchIndex = {json.dumps(found, separators=(',', ':'))};\n"

@@ -14,7 +14,7 @@
     const [input] = dialog.getElementsByTagName("input");
     const [status] = dialog.getElementsByTagName("p"), [list] = dialog.getElementsByTagName("ol");
     const indexAddress = new URL(String(dialog.dataset.index), location.href);
-    const HEADING = 6, TERM = 3, MOST_RESULTS = 12, EXCERPT = 180;
+    const HEADING = 6, TERM = 3, FIRST = 1.6, MOST_RESULTS = 12, EXCERPT = 180;
 
     /** @type {(text: string) => string[]} */
     const wordsOf = text => text.toLowerCase().match(/(?<![\w-])--[a-z][\w-]*|\w+/g) || [];
@@ -67,9 +67,16 @@
             const found = sections.map(({counts}) => whole ? counts.get(word) || 0 : [...counts]
                 .reduce((sum, [key, count]) => sum + (key.startsWith(word) ? count : 0), 0));
             const rarity = Math.log(1 + sections.length / (1 + found.filter(Boolean).length));
+            const onPage = new Map();
+            sections.forEach(({page}, at) => onPage.set(page, (onPage.get(page) || 0) + found[at]));
+            // The course explains a word where it first uses it, and a page that goes on using it
+            // is about it.
+            const first = sections.find((_, at) => found[at]);
             sections.forEach((section, at) => {
+                const uses = onPage.get(section.page);
+                const about = (section === first ? FIRST : 1) * uses / (uses + 4);
                 const damping = 2 * (0.7 + 0.3 * section.words.length / usual);
-                scores[at] += rarity * found[at] / (found[at] + damping);
+                scores[at] += about * rarity * found[at] / (found[at] + damping);
             });
         }
         const ranked = sections.flatMap((section, at) => {
