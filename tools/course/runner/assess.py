@@ -30,7 +30,7 @@ def partial_credit(build: Build, wanted: list[Step]) -> dict[int, Result | None]
     through, that is charged to the last step to have changed it. An earlier one then keeps its
     credit if some runtime check of its own or of a later step shows that the work was done."""
     started = [step for step in catalog.steps() if build.project.has_started(step)]
-    authors = [step for step in started if not step.program and (step.calls or step.cases)]
+    authors = [step for step in started if step.changes_fetch]
     plan.prepare(started)
 
     @memoize

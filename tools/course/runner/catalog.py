@@ -42,6 +42,10 @@ class Step:
         return f"{self.stage}/project/step-{self.number:02}.md"
 
     @property
+    def changes_fetch(self) -> bool:
+        return not self.program and bool(self.calls or self.cases)
+
+    @property
     def runtime_checks(self) -> Path:
         return COURSE / f"steps/checks/{self.number:02}.c"
 

@@ -98,12 +98,10 @@ def exercise_failure(result: Result, folder: object) -> str:
 def blamed(result: Result, step: Step) -> Step:
     """The step whose page and hints are about the fault. Each part of the runtime has its own, but
     the program is rewritten as the steps go, so its faults belong to the last that changed it."""
-    own = result.check.step
-    if result.check.kind == "case":
-        changed = [each for each in catalog.proved_by(step) if each.calls or each.cases]
-        own = own if catalog.step(own).program else [each for each in changed
-                                                     if not each.program][-1].number
-    return catalog.step(own) if own else step
+    own = catalog.step(result.check.step) if result.check.step else step
+    if result.check.kind != "case" or own.program:
+        return own
+    return [each for each in catalog.steps()[:step.number] if each.changes_fetch][-1]
 
 
 def step_failure(result: Result, step: Step, project: Project) -> str:
@@ -117,7 +115,7 @@ def step_failure(result: Result, step: Step, project: Project) -> str:
     where = f" It is in {check.source.relative_to(ROOT)}." if check.source else ""
     parts.append(f"The check that failed, of step {check.step}: {check.name.replace('_', ' ')}."
                  f"{where}\nTo fail in the same way:\n"
-                 f"$ {make_command('step', N=check.step, CASE=check.name)}")
+                 f"$ {make_command('step', N=blamed(result, step).number, CASE=check.name)}")
     if check.command:
         parts[-1] += ("\nTo look inside it, put debug or trace in place of step. "
                       f"See {DEBUGGING_CHAPTER}.")

@@ -62,6 +62,17 @@ def of_step(step: Step) -> Files:
     return examples | {name: files.read(path) for name, path in step.given.items()}
 
 
+def with_private_names(name: str, text: bytes) -> bytes:
+    """What an internal header declares is linked under another name, so that no Makefile can find
+    it clashing with a global of the reader's, who has never seen it."""
+    name = Path(name).name
+    if not name.endswith(".h") or name not in common() or name in shown_headers():
+        return text
+    declared = re.findall(rb"^(?!static|typedef)\w[^(;{\n]*?\b(\w+)\(", text, re.MULTILINE)
+    return b"".join(b"#pragma redefine_extname %s given_%s\n" % (function, function)
+                    for function in declared if not function.startswith(b"_")) + text
+
+
 def tree(steps: list[Step], flat: bool) -> Files:
     """With `flat` there is no internal/, for a Makefile that does not look there."""
     internal = "" if flat else "internal/"

@@ -6,9 +6,10 @@ import threading
 from functools import cache as memoize
 from pathlib import Path
 
+import files
 import toolchain
 from instrument import LANGUAGE
-from settings import BUILD, COURSE, PROCESSORS, ROOT, CourseError
+from settings import BUILD, CC, COURSE, PROCESSORS, ROOT, CourseError
 
 SUPPORT = COURSE / "support"
 HARNESS = COURSE / "harness"
@@ -26,7 +27,8 @@ def need(*groups: str) -> None:
 
 def build(name: str, sources: list[Path], *flags: str) -> Path:
     try:
-        objects = toolchain.compile_files(sources, [*LANGUAGE, "-fPIC", f'-DBUILD_DIR="{BUILD}"'],
+        defines = [f'-DBUILD_DIR="{BUILD}"', *(flag for flag in flags if flag.startswith("-D"))]
+        objects = toolchain.compile_files(sources, [*LANGUAGE, "-fPIC", *defines],
                                           [SUPPORT, HARNESS, CONFORMANCE])
         return toolchain.link(name, objects, flags)
     except toolchain.BuildError as error:
@@ -40,7 +42,10 @@ def limit() -> Path:
 
 @memoize
 def fence() -> Path:
-    return build("fence.so", [CONFORMANCE / "fence/fence.c"], "-shared", "-ldl")
+    """It covers liburing where that is installed, so its key has the system's headers too."""
+    source = CONFORMANCE / "fence/fence.c"
+    headers = files.digest(toolchain.run(*CC, *LANGUAGE, "-M", source))
+    return build("fence.so", [source], f"-DHEADERS={headers}", "-shared", "-ldl")
 
 
 @memoize

@@ -48,7 +48,8 @@ def sources(reached: int) -> Files:
 
 def project(reached: int, flat: bool = False) -> Files:
     """A folder that builds by itself."""
-    ours = files.under("given", given.tree(handed_out(reached), flat))
+    ours = {f"given/{name}": given.with_private_names(name, text)
+            for name, text in given.tree(handed_out(reached), flat).items()}
     programs = [step.program.name for step in catalog.steps() if step.program]
     folders = [".", "given", "given/internal", *programs, *(f"given/{name}" for name in programs)]
     version = next(name for name in ours if name.endswith("/version.h"))

@@ -17,6 +17,8 @@ from settings import CC, PROCESSORS, ROOT, CourseError
 A = TypeVar("A")
 B = TypeVar("B")
 
+TOOL_SECONDS = "120"
+
 processors = threading.Semaphore(PROCESSORS)
 
 
@@ -31,7 +33,8 @@ def parallel(function: Callable[[A], B], arguments: Iterable[A]) -> list[B]:
 
 def run(*command: str | Path, folder: Path = ROOT) -> str:
     with processors:
-        done = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+        done = subprocess.run(["timeout", "--verbose", TOOL_SECONDS, *command], cwd=folder,
+                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                               stderr=subprocess.STDOUT, text=True, errors="replace")
     if done.returncode:
         raise BuildError(done.stdout)

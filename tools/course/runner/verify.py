@@ -54,11 +54,15 @@ def check_exercise(exercise: Exercise) -> bool:
 def advise(failure: Result, step: Step) -> None:
     culprit = explain.blamed(failure, step)
     earlier = failure.check.step
-    if culprit.number < step.number:
+    passed = [each.number for each in snapshots.passed(WORK)]
+    if culprit.number < step.number and earlier in passed and step.number not in passed:
+        print(f"Step {step.number} must keep the promises of {culprit.page}.")
+        culprit = step
+    elif culprit.number < step.number:
         print(f"Step {step.number} builds on step {culprit.number}, so mend that first.")
     elif 0 < earlier < step.number:
         print(f"That check is from step {earlier}, and step {step.number} must keep it passing.")
-    if any(each.number == earlier for each in snapshots.passed(WORK)):
+    if earlier in passed:
         print(f"It passed before. To see what has changed: {make_command('diff', N=step.number)}")
     print(f"Edit {WORK / 'project'}, as {culprit.page} says    "
           f"Stuck? {make_command('hint', N=culprit.number)}")
@@ -87,7 +91,8 @@ def check_step(step: Step, case: str = "", part: str = "") -> bool:
         print(f"Part {part} passes. Next: {make_command('step', N=step.number, **more)}")
     else:
         snapshots.save(WORK, step, project)
-        folder.update()
+        if step is not catalog.steps()[-1] and catalog.step(step.number + 1).program:
+            folder.update()  # That step's starters are handed out now.
         congratulate(step)
     return not failure
 
@@ -103,20 +108,19 @@ def saved_state() -> dict[str, object]:
             time.sleep(WATCH_SECONDS)
 
 
-def current_step() -> Step:
-    passed = [step.name for step in snapshots.passed(WORK)]
+def current_step(earned: list[str]) -> Step:
+    passed = earned + [step.name for step in snapshots.passed(WORK)]
     return learn.next_step(passed) or catalog.steps()[-1]
 
 
 def watch(item: Item | None, case: str, part: str) -> None:
     """Without an item, follows the reader: the exercise that was saved, or the step in hand."""
     folder.update()
-    if not item:
-        learn.passed_steps()
+    earned = [] if item else learn.passed_steps()
     changed = ""
     while True:
         state = saved_state()
-        chosen = item or (catalog.choose(changed) if changed else current_step())
+        chosen = item or (catalog.choose(changed) if changed else current_step(earned))
         print(f"\n==== {time.strftime('%X')}  {chosen.kind} {chosen.name} ====", flush=True)
         if isinstance(chosen, Step):
             check_step(chosen, case, part)
