@@ -57,8 +57,9 @@ class Exercises(unittest.TestCase):
 
     def test_known_mistakes_are_caught(self):
         text = (COURSE / "exercises/mistakes.txt").read_text()
-        self.expect([(name, wanted, subprocess.check_output(["sed", edit], input=solution(name)), edit)
-                     for name, wanted, edit in re.findall(r"^(0\S+) (\S+) (.*)", text, re.M)])
+        rows = re.findall(r"^(0\S+) (\S+) (.*)", text, re.M)
+        self.expect([(name, wanted, subprocess.check_output(["sed", edit], input=solution(name)),
+                      edit) for name, wanted, edit in rows])
 
     def test_a_global_of_the_readers_may_have_any_name_of_ours(self):
         names = b"int note, say, add_check, check_fail, send_limit, real_seconds;\n"

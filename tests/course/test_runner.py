@@ -30,8 +30,8 @@ class FolderTest(unittest.TestCase):
         self.project = self.work / "project"
 
     def start(self, command, **settings):
-        return subprocess.Popen([sys.executable, "-B", COURSE / "runner/main.py", command], text=True,
-                                env={**os.environ, "WORK": str(self.work), **settings},
+        return subprocess.Popen([sys.executable, "-B", COURSE / "runner/main.py", command],
+                                env={**os.environ, "WORK": str(self.work), **settings}, text=True,
                                 stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
 
     def command(self, command, status=0, **settings):
@@ -120,7 +120,8 @@ class Feedback(FolderTest):
         output = self.command("step", 1, N="4")
         self.assertIn("It hung", output)
         self.assertIn("make hint N=4", output)
-        self.assertFalse([cause for cause in catalog.step(1).cases.values() if cause[:40] in output])
+        for cause in catalog.step(1).cases.values():
+            self.assertNotIn(cause[:40], output)
 
     def test_a_part_passes_before_the_next_is_written(self):
         self.reference(7)
@@ -133,7 +134,7 @@ class Feedback(FolderTest):
         self.reference(4)
         self.append("loop.c", "int add_check, monitor_fail, url_parse, record_write;\n"
                               "int note(void) { return 0; }\n")
-        self.append("aw_loop.h", "int note(void);\n")
+        self.append("aw_loop.h", "int note(void);\nstruct pair { int left; };\n")
         for path in self.project.iterdir():
             path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
         self.command("step", N="4")

@@ -1,6 +1,6 @@
 """The order of the pages, read from the pages themselves, so that there is no list to keep.
 
-Lessons follow their Next links. A step follows the lesson that steps.txt names for it. The reference
+Lessons follow their Next links. A step follows the lesson that steps.txt gives it. The reference
 is in the order of the README's links, and a folder's pages in that of the folder's README.
 """
 

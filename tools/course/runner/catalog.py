@@ -120,7 +120,7 @@ def proved_by(last: Step) -> list[Step]:
 
 @cache
 def exercises() -> list[Exercise]:
-    row = re.compile(r"^\| (\d\d-\d) \| .*?\((.*?)\) \| (.*?) \| .*\(\.\./(.*?)\) \|$", re.MULTILINE)
+    row = re.compile(r"^\| (\d\d-\d) \| .*?\((.*?)\) \| (.*?) \| .*\(\.\./(.*?)\) \|$", re.M)
     return [Exercise(name, page.parts[-3], f"{page.parts[-3]}/{lesson}", file, title)
             for page in sorted(ROOT.glob("0*/exercises/README.md"))
             for name, file, title, lesson in row.findall(files.read_text(page))]

@@ -58,8 +58,10 @@ def run(targets: dict[Path, list[str]]) -> tuple[int, int]:
             assert check.command
             program = check.command.program
             again = ["make", "conform", f"PROGRAM={program}", f"CASE={check.name}"]
-            again += [f"TRAITS={' '.join(targets[program])}"] * bool(targets[program])
-            again += [f"BUILD={BUILD}"] * (BUILD != Path("build"))
+            if targets[program]:
+                again.append(f"TRAITS={' '.join(targets[program])}")
+            if BUILD != Path("build"):
+                again.append(f"BUILD={BUILD}")
             print(f"FAIL  {check.name}\n{result.output}\nTo fail in the same way:\n"
                   f"$ {shlex.join(again)}\n")
     print(*sorted(skips), f"{passed} passed, {failed} failed", sep="\n")

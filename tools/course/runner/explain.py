@@ -17,8 +17,8 @@ MAX_COMPILER_LINES = 40
 MAX_COLUMNS = 600
 
 # The lines of a sanitizer's report that are not about the reader's code.
-NOISE = re.compile(r"""ASan\ (doesn't\ fully|is\ ignoring) | False\ positive\ error | For\ details\ see
-    | DEADLYSIGNAL | ABORTING | ^SUMMARY: | ^HINT: | longjmp\ and | ^=+$
+NOISE = re.compile(r"""ASan\ (doesn't\ fully|is\ ignoring) | False\ positive\ error
+    | For\ details\ see | DEADLYSIGNAL | ABORTING | ^SUMMARY: | ^HINT: | longjmp\ and | ^=+$
     | ^\ *\#\d+\ .*(libsanitizer | sysdeps | csu/ | lib(c|asan)\.so | _start\ | harness\.c)
     | ^Shadow\ byte | ^(=>|\ *)0x[0-9a-f]+:\  | ^\ \ [A-Z][A-Za-z\ ]+:\ +[0-9a-f]{2}(\ |$)""", re.X)
 
@@ -110,12 +110,13 @@ def step_failure(result: Result, step: Step, project: Project) -> str:
     if check.kind == "build":
         return parts[0]
     # A case's cause is about one mistake in its own step, and fits no hang, crash or later change.
-    if check.cause and result.verdict is Verdict.WRONG and blamed(result, step).number == check.step:
+    culprit = blamed(result, step).number
+    if check.cause and result.verdict is Verdict.WRONG and culprit == check.step:
         parts.append(paragraph(f"What this check depends on: {check.cause}"))
     where = f" It is in {check.source.relative_to(ROOT)}." if check.source else ""
     parts.append(f"The check that failed, of step {check.step}: {check.name.replace('_', ' ')}."
                  f"{where}\nTo fail in the same way:\n"
-                 f"$ {make_command('step', N=blamed(result, step).number, CASE=check.name)}")
+                 f"$ {make_command('step', N=culprit, CASE=check.name)}")
     if check.command:
         parts[-1] += ("\nTo look inside it, put debug or trace in place of step. "
                       f"See {DEBUGGING_CHAPTER}.")

@@ -1,4 +1,5 @@
 """Keeps the reader's folder up to date. Nothing that they wrote is ever lost."""
+import shutil
 import subprocess
 import tempfile
 import time
@@ -28,16 +29,16 @@ def cksum(name: str, data: bytes) -> str:
 
 def back_up(label: str, contents: Files) -> Path:
     (WORK / "backups").mkdir(exist_ok=True)
-    backup = WORK / "backups" / Path(tempfile.mkdtemp(
-        prefix=f"{time.strftime('%F-%H%M%S')}-{label}.", dir=WORK / "backups")).name
+    prefix = f"{time.strftime('%F-%H%M%S')}-{label}."
+    backup = WORK / "backups" / Path(tempfile.mkdtemp(prefix=prefix, dir=WORK / "backups")).name
     files.write(backup, contents)
     return backup
 
 
 def committed(path: Path) -> bytes | None:
-    if not (ROOT / ".git").exists():
+    if not (ROOT / ".git").exists() or not shutil.which("git"):
         return None
-    done = subprocess.run(["sh", "-c", 'git cat-file blob "HEAD:$0"', path], capture_output=True)
+    done = subprocess.run(["git", "cat-file", "blob", f"HEAD:{path}"], capture_output=True)
     return None if done.returncode else done.stdout
 
 
@@ -75,7 +76,7 @@ class Update:
                       f"now on. To keep git pull working: git checkout {starter}")
 
     def offer(self, name: str, data: bytes) -> None:
-        """C is never replaced, since even a recorded starter may have had an answer in it."""
+        """A .c file is never replaced: even a recorded starter may have had an answer in it."""
         mine = WORK / name
         if not mine.exists() and not mine.is_symlink():
             self.add(name, data)
@@ -84,7 +85,7 @@ class Update:
         elif name.startswith(GIVEN):
             self.rescue(name)
             files.write(WORK, {name: data})
-        elif not name.endswith(files.SOURCE_SUFFIXES) and not self.is_edited(name):
+        elif not name.endswith(".c") and not self.is_edited(name):
             files.write(WORK, {name: data})
         elif name in self.names and cksum(name, data) not in self.known:
             files.write(WORK, {f"{name}.new": data})

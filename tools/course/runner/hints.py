@@ -25,8 +25,10 @@ def show_hint(item: Item, asked: str) -> None:
     if asked and asked not in map(str, range(1, len(texts) + 1)):
         raise CourseError(f"There is no hint {asked!r}: {item.kind} {item.name} has {len(texts)}.")
     counter = BUILD / f"course/hints/{files.digest(os.path.realpath(WORK), item.name)}"
-    shown = int(asked) if asked else min(len(texts), int(counter.exists() and counter.read_text()) + 1)
-    if not asked:
+    if asked:
+        shown = int(asked)
+    else:
+        shown = min(len(texts), int(counter.read_text()) + 1 if counter.exists() else 1)
         files.write(counter.parent, {counter.name: str(shown).encode()})
     print(*(f"Hint {number} of {len(texts)}:\n" * (len(texts) > 1) + text
             for number, text in enumerate(texts[:shown], 1)), sep="\n\n")
@@ -36,7 +38,8 @@ def show_hint(item: Item, asked: str) -> None:
 
 
 def changes(name: str, before: Files, after: Files) -> list[str]:
-    old, new = (each.get(name, b"").decode(errors="replace").splitlines() for each in (before, after))
+    old, new = (each.get(name, b"").decode(errors="replace").splitlines()
+                for each in (before, after))
     return list(difflib.unified_diff(old, new, f"a/{name}", f"b/{name}", lineterm=""))
 
 

@@ -33,7 +33,8 @@ def remembered(label: str, sources: object, passing: Callable[[], list[str]]) ->
         print(f"Checking {label} ...", flush=True)
         path.write_text(json.dumps(passing()))
 
-    return list(json.loads(cache.entry("verdict", (label, sources, course_state()), make).read_text()))
+    verdict = cache.entry("verdict", (label, sources, course_state()), make)
+    return list(json.loads(verdict.read_text()))
 
 
 def passed_drills() -> list[str]:

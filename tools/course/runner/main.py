@@ -1,6 +1,6 @@
 """The course's commands: python3 tools/course/runner/main.py COMMAND [ARGUMENT...]
 
-Make passes N, WORK, CASE, FILE, PART, HINT, BUILD and CC in the environment. ../README.md has the rest.
+Make passes N, WORK, CASE, FILE, PART, HINT, BUILD and CC in the environment.
 """
 import os
 import signal

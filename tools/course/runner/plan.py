@@ -71,8 +71,8 @@ def traits(step: Step, fetch: Path) -> list[str]:
 def fetch_cases(build: Build, step: Step) -> list[Check]:
     fetch = build.program(step)
     programs.practice_server()
-    command = conform.command(fetch, traits(step, fetch),
-                              environment(build.project) | instrument.CASE_ENVIRONMENT, CHECKS / "fetch.c")
+    settings = environment(build.project) | instrument.CASE_ENVIRONMENT
+    command = conform.command(fetch, traits(step, fetch), settings, CHECKS / "fetch.c")
     return [Check(name, "case", step.number, replace(command, argv=[*command.argv, name]), cause)
             for name, cause in step.cases.items()]
 
@@ -89,13 +89,15 @@ def program_cases(build: Build, step: Step) -> list[Check]:
 
 def runtime_suites(build: Build, step: Step) -> list[Suite]:
     """Those that call the runtime, with a main of ours."""
-    own: list[Suite] = [partial(runtime_checks, build, step)] * step.runtime_checks.exists()
-    return own + [partial(example, build, step, path) for path in step.examples]
+    found: list[Suite] = [partial(example, build, step, path) for path in step.examples]
+    if step.runtime_checks.exists():
+        found.insert(0, partial(runtime_checks, build, step))
+    return found
 
 
 def program_suites(build: Build, step: Step) -> list[Suite]:
     """Those that look at the reader's own program."""
-    found: list[Suite] = [partial(calls, build, step)] * bool(step.calls)
+    found: list[Suite] = [partial(calls, build, step)] if step.calls else []
     if step.program or step.cases:
         found.append(partial(program_cases if step.program else fetch_cases, build, step))
     return found
@@ -147,7 +149,8 @@ def up_to_part(build: Build, step: Step, part: str) -> list[Check]:
     """The step's own checks, as far as the end of that part."""
     count = len(step.parts)
     if part not in map(str, range(1, count + 1)):
-        raise CourseError(f"Step {step.number} has {f'parts 1 to {count}' if count else 'no parts'}.")
+        parts = f"parts 1 to {count}" if count else "no parts"
+        raise CourseError(f"Step {step.number} has {parts}.")
     found: list[Check] = []
     for suite in own_suites(build, step):
         for check in suite():
@@ -164,7 +167,7 @@ def exercise_checks(exercise: Exercise, answer: Path) -> list[Check]:
     flags, here = instrument.EXERCISE_FLAGS, COURSE / "exercises"
     theirs = toolchain.compile_file(Path(answer.name), flags, (), copy, answer.parent.absolute())
     source = here / f"checks/{exercise.name}.c"
-    sources = [source, here / "helpers.c"] + [here / "tasks.c"] * ("tasks.h" in headers)
+    sources = [source, here / "helpers.c", *([here / "tasks.c"] if "tasks.h" in headers else [])]
     ours = toolchain.compile_files(sources, flags,
                                    [here, programs.HARNESS, cache.folder_of(headers)])
     program = link_together("checks", ours + harness(*flags), [theirs],

@@ -108,6 +108,14 @@ def saved_state() -> dict[str, object]:
             time.sleep(WATCH_SECONDS)
 
 
+def next_save(before: dict[str, object]) -> str:
+    while True:
+        for name, now in saved_state().items():
+            if before.get(name) != now:
+                return name
+        time.sleep(WATCH_SECONDS)
+
+
 def current_step(earned: list[str]) -> Step:
     passed = earned + [step.name for step in snapshots.passed(WORK)]
     return learn.next_step(passed) or catalog.steps()[-1]
@@ -127,6 +135,4 @@ def watch(item: Item | None, case: str, part: str) -> None:
         else:
             check_exercise(chosen)
         print("Waiting for a save. Ctrl-C stops.", flush=True)
-        while not (saved := [name for name, now in saved_state().items() if state.get(name) != now]):
-            time.sleep(WATCH_SECONDS)
-        changed = saved[0]
+        changed = next_save(state)
