@@ -7,7 +7,7 @@
 #include <strings.h>
 #include <sys/param.h>
 
-#include "http_client.h"
+#include "http_exchange.h"
 
 enum {
     DEFAULT_MAX_KEPT = 100000000,

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "aw_group.h"
-#include "http_client.h"
+#include "http_exchange.h"
 
 typedef struct {
     aw_callback *fn;

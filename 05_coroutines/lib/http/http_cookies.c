@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "http_client.h"
+#include "http_exchange.h"
 #include "http_url.h"
 
 enum { SITES_PER_GENERATION = 256, MIN_JAR_SIZE = 3000 /* RFC 6265, 6.1 */ };

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "aw_group.h"
-#include "http_client.h"
+#include "http_exchange.h"
 
 static const double DEFAULT_STALL_TIMEOUT = 30, DEFAULT_MIN_SPEED = 1000;
 

@@ -1,7 +1,7 @@
 /* libcurl's reasons for a failed transfer, as an errno and in words. */
 #include <string.h>
 
-#include "http_client.h"
+#include "http_exchange.h"
 
 static int error_of(CURLcode code) {
     switch (code) {

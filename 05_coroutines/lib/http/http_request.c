@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "http_client.h"
+#include "http_exchange.h"
 #include "http_url.h"
 
 /* The length of the name that `text` starts with: a token, in the words of RFC 9110. */

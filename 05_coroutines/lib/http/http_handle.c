@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "http_client.h"
+#include "http_exchange.h"
 #include "http_url.h"
 
 enum { MAX_MERGED_COOKIE = 4096 }; /* libcurl drops what would make its own header too long */

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "http_client.h"
+#include "http_exchange.h"
 #include "http_url.h"
 
 /* Collects the word after each "machine", each ending in a NUL, with an empty one last. */

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "http_client.h"
+#include "http_exchange.h"
 
 static char no_body[1];
 

@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <time.h>
 
-#include "http_client.h"
+#include "http_exchange.h"
 
 enum { MAX_HEAD_SIZE = 300 * 1024 }; /* as newer libcurls have it */
 
