@@ -15,6 +15,7 @@
 #define url_escaped_byte aw_url_escaped_byte
 #define url_host aw_url_host
 #define url_host_length aw_url_host_length
+#define url_host_name aw_url_host_name
 #define url_is_https aw_url_is_https
 #define url_is_loopback aw_url_is_loopback
 #define url_path aw_url_path

@@ -31,6 +31,12 @@ size_t url_host_length(const char *url) {
     return *host == '[' ? strcspn(host, "]") + 1 : strcspn(host, ":/");
 }
 
+const char *url_host_name(const char *url, size_t *length) {
+    const char *host = url_host(url);
+    *length = url_host_length(url) - (*host == '[' ? 2 : 0);
+    return *host == '[' ? host + 1 : host;
+}
+
 unsigned url_port(const char *url) {
     const char *end = url_host(url) + url_host_length(url);
     return *end == ':' ? strtoul(end + 1, NULL, 10) : url_is_https(url) ? 443 : 80;

@@ -23,6 +23,7 @@ const char *url_host(const char *url);
 
 /* The length of the host at url_host, without its port. An IPv6 address has its brackets. */
 size_t url_host_length(const char *url);
+const char *url_host_name(const char *url, size_t *length); /* the host without them */
 unsigned url_port(const char *url);
 
 /* Whether the host is this machine, judged from the text alone. */

@@ -52,6 +52,7 @@ Test(http_reader, says_what_is_wrong_with_a_malformed_reply) {
         {OK "Content-Length: 1a\r\n\r\n", "Content-Length"},
         {OK "Content-Length: 18446744073709551617\r\n\r\nx", "Content-Length"},
         {OK "Content-Length: 1\r\nContent-Length: 2\r\n\r\nxy", "Content-Length"},
+        {"HTTP/1.1 206 Part\r\nContent-Length: 0\r\n\r\n", "206"},
         {OK "Transfer-Encoding: gzip, chunked\r\n\r\n0\r\n\r\n", "Transfer-Encoding"},
         {CHUNKED "0x1\r\na\r\n0\r\n\r\n", "chunk size"},
         {CHUNKED "10000000000000001\r\na\r\n0\r\n\r\n", "chunk size"},

@@ -3,6 +3,8 @@
 #include <arpa/inet.h>
 #include <stdlib.h>
 
+#include "support.h"
+
 aw_http *client;
 aw_response response;
 
@@ -96,6 +98,17 @@ void wait_for_count(const size_t *counter, size_t value) {
 void reopen(aw_http_options options) {
     aw_http_close(client);
     cr_assert_eq(aw_http_open(&options, &client), 0);
+}
+
+int connect_to_loopback(void *unused, void *easy) {
+    (void)unused;
+    static struct curl_slist anywhere = {"::127.0.0.1:", NULL};
+    curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    return curl_easy_setopt(easy, CURLOPT_CONNECT_TO, &anywhere) ? -ENOMEM : 0;
+}
+
+const char *url_at(const char *host, const mock *server) {
+    return textf("http://%s%s", host, strrchr(server->url, ':'));
 }
 
 int send_request(aw_request request) {

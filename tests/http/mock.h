@@ -42,6 +42,12 @@ extern aw_http *client;
 extern aw_response response;
 void reopen(aw_http_options options);
 
+/* For `configure`: every host's name leads to 127.0.0.1, with no DNS lookup. */
+int connect_to_loopback(void *unused, void *easy);
+
+/* A URL of a mock under another name. */
+const char *url_at(const char *host, const mock *server);
+
 /* Each frees the last response first. */
 int get(const char *url);
 int send_request(aw_request request);

@@ -70,15 +70,12 @@ HTTP_TEST(connections, idle_ones_stay_within_the_budget) {
 }
 
 static int get_from_a_new_host(void *server, size_t index) {
-    char url[64]; /* libcurl takes any name under localhost for loopback, with no DNS lookup */
-    snprintf(url, sizeof url, "http://h%zu.localhost%s", index,
-             strrchr(((mock *)server)->url, ':'));
-    return get_ok(url, index);
+    return get_ok((char *)url_at(textf("h%zu.invalid", index), server), index);
 }
 
 HTTP_TEST(connections, a_long_list_of_hosts_outlasts_its_shards) {
     mock *server = SERVE({.data = OK_REPLY});
-    reopen((aw_http_options){.connections = 8});
+    reopen((aw_http_options){.connections = 8, .configure = connect_to_loopback});
     cr_assert_eq(aw_map(5, 2100, get_from_a_new_host, server), 0);
     cr_assert_eq(server->request_count, 2100);
     while (server->open_connections > 8)

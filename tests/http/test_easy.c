@@ -16,8 +16,10 @@ Test(easy, framing_that_could_lose_part_of_a_body_is_a_failure) {
     const char *cases[][2] = {
         {"206 x\r\nContent-Range: bytes 0-1/9\r\nContent-Length: 2\r\n\r\nok", "partial"},
         {"200 x\r\nContent-Length: 4\r\nContent-Length: 2\r\n\r\nokay", "Content-Length"},
+        {"200 x\r\nContent-Length: 2, 2, 5\r\n\r\nokay!", "Content-Length"},
+        {"200 x\r\nContent-Length: 2,\r\n 5\r\n\r\nokay!", "Content-Length"},
         {"200 x\r\nTransfer-Encoding: gzip, chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n", "Transfer-Enc"}};
-    for (size_t i = 0; i < 3; i++) {
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         struct script script = {.reply = textf("HTTP/1.1 %s", cases[i][0])};
         const char *out = fetch(script_start(&script, 1).url, NULL);
         cr_assert(strstr(out, cases[i][1]), "%s", out);

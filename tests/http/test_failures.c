@@ -113,21 +113,22 @@ static int wait_in_vain(void *url) {
     return error == -ECANCELED ? 0 : -EIO;
 }
 
-HTTP_TEST(costs, a_request_on_a_warm_connection_allocates_its_headers_and_registers_nothing) {
+HTTP_TEST(costs,
+          a_request_on_a_warm_connection_allocates_its_url_and_headers_and_registers_nothing) {
     const char *headers[] = {"X-One: 1", NULL};
-    aw_request request = {.url = SERVE({.data = OK_REPLY})->url, .headers = headers, .sink = drop};
+    struct test_server server = practice_start(NULL);
+    aw_request request = {.url = textf("%s/bytes/2", server.url), .headers = headers, .sink = drop};
     /* A newer libcurl has a descriptor of its own watched whenever it goes from idle to busy. */
-    mock *silent = SERVE({.data = ""});
     aw_group group;
     aw_group_open(&group);
-    aw_spawn(&group, wait_in_vain, silent->url);
-    wait_for_count(&silent->request_count, 1);
+    aw_spawn(&group, wait_in_vain, textf("%s/bytes/1?fault=hang", server.url));
+    WAIT_UNTIL(aw_sleep(0.001) == 0 && practice_stats(server).in_flight == 1);
     for (int i = 0; i < 3; i++)
         expect_error(send_request(request), 0);
     long before = calls;
     for (int i = 0; i < 100; i++)
         expect_error(send_request(request), 0);
-    cr_assert_eq(calls, before + 100);
+    cr_assert_eq(calls, before + 200, "%ld", calls - before);
     aw_group_cancel(&group);
     cr_assert_eq(aw_group_close(&group), 0);
 }

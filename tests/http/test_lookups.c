@@ -1,5 +1,5 @@
-/* libcurl's DNS lookups. This getaddrinfo stands in for the C library's throughout the suite, and
- * answers for two made-up names itself, so that no name server is asked. */
+/* libcurl's DNS lookups. This getaddrinfo stands in for the C library's throughout the suite. It
+ * passes on only numbers, so that no name server is asked. */
 #include <dlfcn.h>
 #include <netdb.h>
 #include <stdatomic.h>
@@ -19,8 +19,10 @@ int fake_getaddrinfo(const char *name, const char *service, const struct addrinf
 
 int fake_getaddrinfo(const char *name, const char *service, const struct addrinfo *hints,
                      struct addrinfo **answers) {
+    struct addrinfo numeric = hints ? *hints : (struct addrinfo){0};
+    numeric.ai_flags |= AI_NUMERICHOST;
     if (!name || !strstr(name, ".invalid"))
-        return ((lookup_fn *)dlsym(RTLD_NEXT, "getaddrinfo"))(name, service, hints, answers);
+        return ((lookup_fn *)dlsym(RTLD_NEXT, "getaddrinfo"))(name, service, &numeric, answers);
     if (strncmp(name, "stuck", 5) == 0)
         for (stuck++; !let_go;)
             usleep(10000);

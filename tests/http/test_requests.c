@@ -34,6 +34,7 @@ HTTP_TEST(requests, a_reused_handle_keeps_nothing_of_the_request_before) {
         {{.method = "PUT", .body = "xyz", .body_size = 2}, "PUT /", "\r\n\r\nxy"},
         {{.method = "DELETE"}, "DELETE /", ""},
         {{.method = "POST"}, "POST /", "Content-Length: 0"},
+        {{.body = ""}, "POST /", "Content-Length: 0"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         aw_request request = cases[i].request;
@@ -62,6 +63,7 @@ HTTP_TEST(requests, bad_input_is_refused_before_anything_is_sent) {
     expect_error(send_request((aw_request){.url = server->url, .method = "GET /x"}), -EINVAL);
     expect_error(send_request((aw_request){.url = server->url, .timeout = NAN}), -EINVAL);
     expect_error(send_request((aw_request){.url = server->url, .body_size = 1}), -EINVAL);
+    expect_error(send_request((aw_request){.url = server->url, .body = "lost"}), -EINVAL);
     char broken[64];
     snprintf(broken, sizeof broken, "%sa\r\nB: 2", server->url);
     const char *bad_urls[] = {NULL, "", "http://", "file:///dev/null", server->url + 7, broken};
@@ -181,7 +183,9 @@ HTTP_TEST(redirects, a_location_is_resolved_as_a_link_is) {
                               {"g?a=../b c", "d/e/g?a=../b%20c"},
                               {"\xc3\xa9", "d/e/%C3%A9"},
                               {"g/h:i", "d/e/g/h:i"},
-                              {"../?x", "d/?x"}};
+                              {"../?x", "d/?x"},
+                              {"/private/%2e%2E/public", "public"},
+                              {"http:page", "d/e/page"}};
     mock *server = SERVE({.data = ""});
     aw_request request = {.url = textf("%sd/e/p?q=1", server->url), .keep_redirect = true};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -197,6 +201,24 @@ HTTP_TEST(redirects, a_location_is_resolved_as_a_link_is) {
     server->steps[0].data = EMPTY_REPLY(302, "Location: g\r\n");
     expect_error(send_request(request), -EREMOTEIO);
     cr_assert_str_eq(response.location, textf("%sg", server->url));
+}
+
+HTTP_TEST(redirects, the_url_that_is_reported_is_the_one_that_was_sent) {
+    const char *pieces[] = {"/", "/", ".",  "..", "%2e",      "%2E", "%2f", "%7e", "a", "b c",
+                            "?", "#", "\\", "\"", "\xc3\xa9", ";",   "%",   "{",   "@"};
+    mock *server = SERVE({.data = ""}, {.data = OK_REPLY});
+    struct rng rng = {9};
+    for (int round = 0; round < 400; round++) {
+        const char *path = "/x";
+        for (size_t count = rng_below(&rng, 8); count > 0; count--)
+            path = textf("%s%s", path, pieces[rng_below(&rng, sizeof pieces / sizeof *pieces)]);
+        bool redirected = round % 2;
+        server->steps[0].data = textf(EMPTY_REPLY(302, "Location: %s\r\n"), path);
+        server->request_count = !redirected;
+        expect_error(get(redirected ? server->url : textf("%s%s", server->url, path + 1)), 0);
+        const char *line = textf("GET /%s HTTP", response.url + strlen(server->url));
+        cr_assert(starts_with(server->requests[1], line), "%s: %s", line, server->requests[1]);
+    }
 }
 
 static int note_before(void *log, const char *url, aw_response *so_far) {
@@ -236,4 +258,31 @@ HTTP_TEST(hooks, configure_sets_any_option_of_libcurl) {
     cr_assert(strstr(server->requests[0], "Referer: there\r\n"));
     reopen((aw_http_options){.configure = set_referrer});
     expect_error(get(server->url), -ENOTSUP);
+}
+
+static void free_form(void *form) {
+    curl_mime_free(form);
+}
+
+static int set_form(void *unused, void *easy) {
+    (void)unused;
+    curl_mime *form = curl_mime_init(easy);
+    at_test_end(free_form, form);
+    curl_mimepart *field = curl_mime_addpart(form);
+    curl_mime_name(field, "field");
+    curl_mime_data(field, "in the form", CURL_ZERO_TERMINATED);
+    return curl_easy_setopt(easy, CURLOPT_MIMEPOST, form) ? -EINVAL : 0;
+}
+
+HTTP_TEST(hooks, a_form_from_configure_is_the_body_of_each_post_that_has_none) {
+    mock *server = SERVE({.data = OK_REPLY});
+    reopen((aw_http_options){.configure = set_form});
+    const char *methods[] = {"GET", "POST", "GET", "PUT", "POST"};
+    for (size_t i = 0; i < 5; i++) {
+        expect_error(send_request((aw_request){.url = server->url, .method = methods[i]}), 0);
+        cr_assert(starts_with(server->requests[i], methods[i]));
+        cr_assert_eq(strstr(server->requests[i], "in the form") != NULL, methods[i][0] == 'P');
+    }
+    expect_error(send_request((aw_request){.url = server->url, .body = "own", .body_size = 3}), 0);
+    cr_assert(strstr(server->requests[5], "\r\n\r\nown"));
 }

@@ -95,61 +95,6 @@ VIRTUAL_TEST(retries, a_sink_never_gets_two_bodies_run_together) {
     cr_assert_eq(count, 2);
 }
 
-#define FIRST_PART(headers)                                                                        \
-    { .data = "HTTP/1.1 200 OK\r\n" headers "\r\nContent-Length: 9\r\n\r\n123", .close = true }
-#define PART(range, size, body)                                                                    \
-    "HTTP/1.1 206 x\r\nContent-Range: bytes " range "\r\nContent-Length: " #size "\r\n\r\n" body
-
-static int add_text(void *text, const void *data, size_t size) {
-    strncat(text, data, size);
-    return 0;
-}
-
-static int forget_text(void *text) {
-    *(char *)text = '\0';
-    return 0;
-}
-
-VIRTUAL_TEST(retries, a_body_that_broke_off_is_continued_for_a_sink_or_in_memory) {
-    for (int sink = 0; sink < 2; sink++) {
-        mock *server = SERVE(FIRST_PART("ETag: \"v1\"\r\nContent-Type: text/x"),
-                             {.data = PART("3-8/9", 6, "45"), .close = true},
-                             {.data = EMPTY_REPLY(503, "")}, {.data = PART("5-8/9", 4, "6789")});
-        char text[32] = "";
-        aw_request request = {.url = server->url, .sink = sink ? add_text : NULL, .sink_arg = text};
-        expect_error(retry(&(aw_retry){.retries = 3}, request), 0);
-        cr_assert_str_eq(sink ? text : response.body, "123456789");
-        cr_assert(response.status == 200 && response.size == 9 && response.attempts == 4);
-        cr_assert_str_eq(response.content_type, "text/x");
-        cr_assert(strstr(server->requests[3], "Range: bytes=5-\r\nIf-Range: \"v1\"\r\n"));
-        expect_error(get(server->url), -EPROTO);
-        cr_assert_not(strstr(server->requests[4], "Range"));
-    }
-}
-
-VIRTUAL_TEST(retries, a_reply_that_is_not_the_rest_starts_the_body_again) {
-    const char *wrong[] = {OK_REPLY,
-                           EMPTY_REPLY(416, ""),
-                           PART("2-8/9", 7, "3456789"),
-                           PART("3-4/9", 2, "45"),
-                           PART("3-4/5", 2, "45"),
-                           PART("3-8/9\r\nLast-Modified: later", 6, "456789"),
-                           PART("3-8/9\r\nContent-Encoding: gzip", 6, "456789")};
-    for (size_t i = 0; i < 2 * sizeof wrong / sizeof *wrong; i++) {
-        mock *server =
-            SERVE(FIRST_PART("Last-Modified: then"), {.data = wrong[i / 2]}, {.data = OK_REPLY});
-        char text[32] = "";
-        aw_request request = {
-            .url = server->url, .sink = i % 2 ? add_text : NULL, .sink_arg = text};
-        expect_error(retry(&(aw_retry){.retries = 1, .rewind = forget_text}, request), 0);
-        cr_assert_str_eq(i % 2 ? text : response.body, "ok", "case %zu", i);
-        cr_assert(response.attempts == 2 && !strstr(server->requests[2], "Range"));
-    }
-    mock *weak = SERVE(FIRST_PART("ETag: W/\"v1\""), {.data = OK_REPLY});
-    expect_error(retry(&(aw_retry){.retries = 1}, (aw_request){.url = weak->url}), 0);
-    cr_assert_not(strstr(weak->requests[1], "Range"));
-}
-
 VIRTUAL_TEST(retries, once_its_host_is_given_up_on_a_request_fails_unsent_and_says_why) {
     mock *server = SERVE({.data = EMPTY_REPLY(429, "Retry-After: 3600\r\n")});
     aw_throttle throttle;

@@ -72,10 +72,9 @@ HTTP_TEST(tls, an_untrusted_certificate_is_refused) {
 
 HTTP_TEST(tls, a_trusted_certificate_for_another_name_is_refused) {
     struct test_server server = serve_page();
-    reopen((aw_http_options){.cacert = server.certificate});
+    reopen((aw_http_options){.cacert = server.certificate, .configure = connect_to_loopback});
     expect_error(get(textf("https://localhost:%d/page", server.port)), 0);
-    /* libcurl takes any name under localhost for loopback, with no DNS lookup. */
-    expect_error(get(textf("https://other.localhost:%d/page", server.port)), -EKEYREJECTED);
+    expect_error(get(textf("https://other.invalid:%d/page", server.port)), -EKEYREJECTED);
 }
 
 #if LIBCURL_VERSION_NUM >= 0x075700

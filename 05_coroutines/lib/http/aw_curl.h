@@ -38,9 +38,9 @@ typedef struct {
     /* Private. */
     aw_link link;
     struct aw_slot *slot;
+    struct aw_multis *multis;
     unsigned origin;
-    bool cancelled, unpause;
-    bool may_multiplex; /* over TLS: see curl_multiplex.c */
+    bool may_multiplex, cancelled, paused, unpause;
 } aw_transfer;
 
 /* Starts fetching `url` on the next turn. Returns 0, and `done` will be called exactly once; or

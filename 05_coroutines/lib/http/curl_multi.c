@@ -1,47 +1,72 @@
-/* Watching libcurl's sockets. They are level-triggered, because libcurl does not promise to read
- * all that is there, and in the background, because an idle connection is nothing to wait for.
+/* libcurl's sockets are level-triggered, because libcurl does not promise to read all that is
+ * there, and in the background, because an idle connection is nothing to wait for.
  *
  * libcurl drops its interest in a connection after each transfer and renews it for the next. To
  * save those two epoll_ctl calls, a kept-alive connection stays watched until libcurl closes it,
  * or until it turns out ready while nobody wants to know. */
+#include "curl_multi.h"
+
 #include <errno.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "curl_driver.h"
-
 typedef struct aw_curl_socket {
     aw_loop *loop;
-    aw_shard *shard; /* meaningful while `wanted` */
-    aw_link link;    /* in its sockets or rechecks, likewise */
+    aw_multi *multi;  /* meaningful while `wanted` */
+    const CURL *easy; /* likewise */
     int fd;
-    int port;                 /* its local one; 0 until needed */
     unsigned wanted, watched; /* AW_READ and AW_WRITE: by libcurl, and on the loop */
     /* Only for such a socket does every libcurl promise to call on_close. Others, such as a
      * DNS lookup's or an abandoned attempt's, may be closed before we hear of it. */
     bool kept_alive;
-    bool connection; /* made by on_open, and not yet closed */
+    bool muted;
 } curl_socket;
 
-static curl_socket *find(const aw_curl *driver, int fd) {
-    return fd >= 0 && (size_t)fd < driver->socket_count ? driver->sockets[fd] : NULL;
+static curl_socket *find(const aw_multis *multis, int fd) {
+    return fd >= 0 && (size_t)fd < multis->socket_count ? multis->sockets[fd] : NULL;
 }
 
-static curl_socket *find_or_add(aw_curl *driver, int fd) {
-    if ((size_t)fd >= driver->socket_count) {
+static curl_socket *find_or_add(aw_multis *multis, int fd) {
+    if ((size_t)fd >= multis->socket_count) {
         size_t count = 2 * (size_t)fd + 64;
-        curl_socket **sockets = reallocarray(driver->sockets, count, sizeof(curl_socket *));
+        curl_socket **sockets = reallocarray(multis->sockets, count, sizeof(curl_socket *));
         if (!sockets)
             return NULL;
-        while (driver->socket_count < count)
-            sockets[driver->socket_count++] = NULL;
-        driver->sockets = sockets;
+        while (multis->socket_count < count)
+            sockets[multis->socket_count++] = NULL;
+        multis->sockets = sockets;
     }
-    if (!driver->sockets[fd] && (driver->sockets[fd] = malloc(sizeof(curl_socket))))
-        *driver->sockets[fd] = (curl_socket){.loop = driver->loop, .fd = fd};
-    return driver->sockets[fd];
+    if (!multis->sockets[fd] && (multis->sockets[fd] = malloc(sizeof(curl_socket))))
+        *multis->sockets[fd] = (curl_socket){.loop = multis->loop, .fd = fd};
+    return multis->sockets[fd];
+}
+
+static void note_kept_alive(aw_multis *multis, CURL *easy) {
+    long new_connections = 0;
+    curl_socket_t fd = CURL_SOCKET_BAD;
+    curl_easy_getinfo(easy, CURLINFO_NUM_CONNECTS, &new_connections);
+    if (new_connections > 0) /* libcurl searches for the answer, so ask once a connection */
+        curl_easy_getinfo(easy, CURLINFO_ACTIVESOCKET, &fd);
+    curl_socket *entry = find(multis, fd);
+    if (entry)
+        entry->kept_alive = true;
+}
+
+/* Tells libcurl that fd is ready for `events`, and reports the transfers that this ends. */
+static void drive(aw_multi *multi, curl_socket_t fd, int events) {
+    int count;
+    if (curl_multi_socket_action(multi->handle, fd, events, &count))
+        multi->broken = true;
+    for (CURLMsg *message; (message = curl_multi_info_read(multi->handle, &count));) {
+        if (message->data.result == CURLE_OK)
+            note_kept_alive(multi->multis, message->easy_handle);
+        multi->multis->ended(multi, message->easy_handle, message->data.result);
+    }
+    if (multi->broken)
+        multi->multis->ended(multi, NULL, CURLE_OUT_OF_MEMORY);
+    multi->broken = false;
 }
 
 static void unwatch(curl_socket *entry) {
@@ -50,52 +75,52 @@ static void unwatch(curl_socket *entry) {
     entry->watched = 0;
 }
 
-static void drop_interest(curl_socket *entry) {
-    if (entry->wanted)
-        aw_list_remove(&entry->link);
-    entry->wanted = 0;
+static void recheck(const curl_socket *entry) {
+    if (entry && entry->wanted & entry->watched & AW_READ && entry->multi->multiplexes)
+        drive(entry->multi, entry->fd, CURL_CSELECT_IN);
 }
 
 static void on_ready(void *arg, unsigned events) {
     curl_socket *entry = arg;
-    if (entry->wanted && entry->connection)
-        entry->shard->last_ready = entry->fd;
-    if (entry->wanted)
-        aw_shard_drive(entry->shard, entry->fd,
-                       (events & AW_READ ? CURL_CSELECT_IN : 0) |
-                           (events & AW_WRITE ? CURL_CSELECT_OUT : 0));
-    else
+    if (!entry->wanted) {
         unwatch(entry);
+        return;
+    }
+    aw_multi *multi = entry->multi;
+    size_t transfers = multi->transfers;
+    multi->last_ready = entry->fd;
+    drive(multi, entry->fd,
+          (events & AW_READ ? CURL_CSELECT_IN : 0) | (events & AW_WRITE ? CURL_CSELECT_OUT : 0));
+    if (multi->transfers < transfers) /* a stream's end is when libcurl most often forgets */
+        recheck(entry);
 }
 
 static void watch(curl_socket *entry) {
-    if (entry->watched == entry->wanted)
+    unsigned events = entry->muted ? entry->wanted & AW_WRITE : entry->wanted;
+    if (events == entry->watched)
         return;
-    if (aw_watch(entry->loop, entry->fd, entry->wanted | AW_BACKGROUND, on_ready, entry))
-        entry->shard->broken = true;
+    if (!events)
+        unwatch(entry);
+    else if (aw_watch(entry->loop, entry->fd, events | AW_BACKGROUND, on_ready, entry))
+        entry->multi->broken = true;
     else
-        entry->watched = entry->wanted;
+        entry->watched = events;
 }
 
 static int on_interest(CURL *easy, curl_socket_t fd, int what, void *arg, void *unused) {
-    (void)easy;
     (void)unused;
-    aw_shard *shard = arg;
+    aw_multi *multi = arg;
     unsigned wanted = (what & CURL_POLL_IN ? AW_READ : 0) | (what & CURL_POLL_OUT ? AW_WRITE : 0);
-    curl_socket *entry = wanted ? find_or_add(shard->driver, fd) : find(shard->driver, fd);
-    if (!entry) {
-        shard->broken |= wanted != 0;
-    } else if (wanted) {
-        drop_interest(entry);
-        aw_list_append(&shard->sockets, &entry->link);
-        entry->shard = shard;
-        entry->wanted = wanted;
+    curl_socket *entry = wanted ? find_or_add(multi->multis, fd) : find(multi->multis, fd);
+    multi->broken |= wanted && !entry;
+    if (!entry || (!wanted && entry->multi != multi))
+        return 0;
+    entry->muted &= wanted && entry->easy == easy;
+    entry->multi = multi;
+    entry->easy = easy;
+    entry->wanted = wanted;
+    if (wanted || !entry->kept_alive)
         watch(entry);
-    } else if (entry->shard == shard) {
-        drop_interest(entry);
-        if (!entry->kept_alive)
-            unwatch(entry);
-    }
     return 0;
 }
 
@@ -103,121 +128,121 @@ static curl_socket_t on_open(void *arg, curlsocktype purpose, struct curl_sockad
     (void)purpose;
     aw_transfer *transfer = arg;
     int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
-    if (fd < 0) {
-        if (errno != EAFNOSUPPORT) /* no IPv6 here: the next address will tell the real story */
-            transfer->socket_error = -errno;
-        return CURL_SOCKET_BAD;
-    }
+    if (fd < 0 && errno != EAFNOSUPPORT) /* no IPv6 here: the next address tells the real story */
+        transfer->socket_error = -errno;
     /* The number of a socket that was closed unannounced: its watch went with it. */
-    curl_socket *entry = find_or_add(transfer->slot->shard->driver, fd);
+    curl_socket *entry = find(transfer->multis, fd);
     if (entry) {
-        entry->port = 0;
-        entry->connection = true;
-    }
-    if (entry && entry->wanted) {
         unwatch(entry);
         watch(entry);
     }
     return fd;
 }
 
-static int on_close(void *arg, curl_socket_t fd) {
-    curl_socket *entry = find(arg, fd);
-    if (entry) {
-        unwatch(entry);
-        drop_interest(entry);
-        entry->kept_alive = entry->connection = false;
-    }
+static void forget(curl_socket *entry) {
+    unwatch(entry);
+    *entry = (curl_socket){.loop = entry->loop, .fd = entry->fd};
+}
+
+static int on_close(void *multis, curl_socket_t fd) {
+    curl_socket *entry = find(multis, fd);
+    if (entry)
+        forget(entry);
     return close(fd);
 }
 
-void aw_curl_sockets_attach_shard(aw_shard *shard) {
-    aw_list_init(&shard->sockets);
-    aw_list_init(&shard->rechecks);
-    shard->last_ready = -1;
-    curl_multi_setopt(shard->multi, CURLMOPT_SOCKETFUNCTION, on_interest);
-    curl_multi_setopt(shard->multi, CURLMOPT_SOCKETDATA, shard);
+static void on_timeout(void *multi) {
+    drive(multi, CURL_SOCKET_TIMEOUT, 0);
 }
 
-void aw_curl_sockets_detach_shard(aw_shard *shard) {
-    while (aw_curl_sockets_next_recheck(shard) != CURL_SOCKET_BAD)
-        continue;
-    while (!aw_list_empty(&shard->sockets)) {
-        curl_socket *entry = aw_container(shard->sockets.next, curl_socket, link);
-        drop_interest(entry);
-        unwatch(entry);
+static int on_timeout_change(CURLM *handle, long milliseconds, void *arg) {
+    (void)handle;
+    aw_multi *multi = arg;
+    aw_loop *loop = multi->multis->loop;
+    if (milliseconds < 0 || multi->transfers == 0)
+        aw_timer_stop(loop, &multi->timer);
+    else if (aw_timer_start(loop, &multi->timer, (double)milliseconds / 1e3, on_timeout, multi))
+        multi->broken = true;
+    return 0;
+}
+
+int aw_multi_open(aw_multis *multis, aw_multi *multi) {
+    *multi = (aw_multi){.handle = curl_multi_init(), .multis = multis, .last_ready = -1};
+    if (!multi->handle)
+        return -ENOMEM;
+    curl_multi_setopt(multi->handle, CURLMOPT_SOCKETFUNCTION, on_interest);
+    curl_multi_setopt(multi->handle, CURLMOPT_SOCKETDATA, multi);
+    curl_multi_setopt(multi->handle, CURLMOPT_TIMERFUNCTION, on_timeout_change);
+    curl_multi_setopt(multi->handle, CURLMOPT_TIMERDATA, multi);
+#if CURL_AT_LEAST_VERSION(8, 20, 0)
+    /* Never wait for a DNS lookup that is stuck, nor queue behind one in libcurl's small pool of
+     * threads. The pool grows only as lookups need it. */
+    curl_multi_setopt(multi->handle, CURLMOPT_QUICK_EXIT, 1L);
+    curl_multi_setopt(multi->handle, CURLMOPT_RESOLVE_THREADS_MAX, 1024L);
+#endif
+    return 0;
+}
+
+void aw_multi_close(aw_multi *multi) {
+    curl_multi_cleanup(multi->handle);
+    for (size_t fd = 0; fd < multi->multis->socket_count; fd++) {
+        curl_socket *entry = multi->multis->sockets[fd];
+        if (entry && entry->multi == multi)
+            forget(entry);
     }
 }
 
-void aw_curl_sockets_attach_transfer(aw_curl *driver, aw_transfer *transfer) {
+void aw_multis_free(aw_multis *multis) {
+    for (size_t fd = 0; fd < multis->socket_count; fd++)
+        free(multis->sockets[fd]);
+    free(multis->sockets);
+}
+
+CURLMcode aw_multi_add(aw_multi *multi, aw_transfer *transfer) {
+    multi->transfers++;
     curl_easy_setopt(transfer->easy, CURLOPT_OPENSOCKETFUNCTION, on_open);
     curl_easy_setopt(transfer->easy, CURLOPT_OPENSOCKETDATA, transfer);
     curl_easy_setopt(transfer->easy, CURLOPT_CLOSESOCKETFUNCTION, on_close);
-    curl_easy_setopt(transfer->easy, CURLOPT_CLOSESOCKETDATA, driver);
+    curl_easy_setopt(transfer->easy, CURLOPT_CLOSESOCKETDATA, multi->multis);
+    return curl_multi_add_handle(multi->handle, transfer->easy);
 }
 
 /* A connection has its own copy of the closing callback, so it still reaches on_close. */
-void aw_curl_sockets_detach_transfer(aw_transfer *transfer) {
+void aw_multi_remove(aw_multi *multi, aw_transfer *transfer) {
+    if (--multi->transfers == 0)
+        aw_timer_stop(multi->multis->loop, &multi->timer);
+    curl_multi_remove_handle(multi->handle, transfer->easy);
     curl_easy_setopt(transfer->easy, CURLOPT_OPENSOCKETFUNCTION, NULL);
     curl_easy_setopt(transfer->easy, CURLOPT_CLOSESOCKETFUNCTION, NULL);
 }
 
-void aw_curl_sockets_note_connection(aw_curl *driver, CURL *easy) {
-    long new_connections = 0;
-    curl_socket_t fd = CURL_SOCKET_BAD;
-    curl_easy_getinfo(easy, CURLINFO_NUM_CONNECTS, &new_connections);
-    if (new_connections > 0) /* libcurl searches for the answer, so ask once a connection */
-        curl_easy_getinfo(easy, CURLINFO_ACTIVESOCKET, &fd);
-    curl_socket *entry = find(driver, fd);
-    if (entry)
-        entry->kept_alive = true;
+/* libcurl writes each HTTP/2 request by itself, which doubles its cost. A turn's requests are most
+ * likely for the connection whose responses have just made room for them. */
+static void set_cork(aw_multi *multi, int corked) {
+    const curl_socket *entry = find(multi->multis, multi->last_ready);
+    if (entry && entry->multi == multi)
+        setsockopt(entry->fd, IPPROTO_TCP, TCP_CORK, &corked, sizeof corked);
 }
 
-static int local_port(curl_socket *entry) {
-    struct sockaddr_in6 address = {0}; /* an IPv4 address has its port in the same place */
-    socklen_t length = sizeof address;
-    if (!entry->port && getsockname(entry->fd, (struct sockaddr *)&address, &length) == 0)
-        entry->port = ntohs(address.sin6_port);
-    return entry->port;
+void aw_multi_run(aw_multi *multi, bool cork) {
+    if (cork)
+        set_cork(multi, true);
+    drive(multi, CURL_SOCKET_TIMEOUT, 0);
+    if (cork)
+        set_cork(multi, false);
 }
 
-/* libcurl will not name the socket of a connection that is still in use, only its port. */
-void aw_curl_sockets_recheck(aw_shard *shard, CURL *ended) {
-    long port = 0;
-    if (ended)
-        curl_easy_getinfo(ended, CURLINFO_LOCAL_PORT, &port);
-    for (aw_link *link = shard->sockets.next; link != &shard->sockets;) {
-        curl_socket *entry = aw_container(link, curl_socket, link);
-        link = link->next;
-        if (entry->wanted & AW_READ && (port <= 0 || local_port(entry) == port)) {
-            aw_list_remove(&entry->link);
-            aw_list_append(&shard->rechecks, &entry->link);
+void aw_multis_recheck(aw_multis *multis) {
+    for (size_t fd = 0; fd < multis->socket_count; fd++)
+        recheck(multis->sockets[fd]);
+}
+
+void aw_multi_mute(aw_multi *multi, const CURL *easy, bool muted) {
+    for (size_t fd = 0; fd < multi->multis->socket_count; fd++) {
+        curl_socket *entry = multi->multis->sockets[fd];
+        if (entry && entry->wanted && entry->easy == easy) {
+            entry->muted = muted;
+            watch(entry);
         }
     }
-}
-
-curl_socket_t aw_curl_sockets_next_recheck(aw_shard *shard) {
-    if (aw_list_empty(&shard->rechecks))
-        return CURL_SOCKET_BAD;
-    curl_socket *entry = aw_container(shard->rechecks.next, curl_socket, link);
-    aw_list_remove(&entry->link);
-    aw_list_append(&shard->sockets, &entry->link);
-    return entry->fd;
-}
-
-/* libcurl writes each HTTP/2 request by itself. Corked, a turn's requests leave in a few packets.
- * They are most likely for the connection whose replies have just made room for them. */
-void aw_curl_sockets_cork(aw_shard *shard, bool corked) {
-    const curl_socket *entry = find(shard->driver, shard->last_ready);
-    if (entry && entry->connection)
-        setsockopt(entry->fd, IPPROTO_TCP, TCP_CORK, &(int){corked}, sizeof(int));
-}
-
-void aw_curl_sockets_free(aw_curl *driver) {
-    for (size_t fd = 0; fd < driver->socket_count; fd++) {
-        if (driver->sockets[fd])
-            unwatch(driver->sockets[fd]);
-        free(driver->sockets[fd]);
-    }
-    free(driver->sockets);
 }

@@ -2,9 +2,6 @@
  * Those that must be decoded, or wait for a stream's reader, queue in the decoder, and while that
  * queue is full the transfer is paused. */
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 #include <sys/param.h>
 
 #include "http_exchange.h"
@@ -16,76 +13,13 @@ enum {
     MAX_DISCARDED = 131072, /* beyond this, or DISCARD_SECONDS, a new connection is cheaper */
     DISCARD_SECONDS = 1,
     MAX_QUEUED = 262144,
-    STEPS_PER_TURN = 4,
-    MAX_CODINGS = 3
+    STEPS_PER_TURN = 4
 };
-
-static bool is_word(const char *text, size_t size, const char *word) {
-    return size == strlen(word) && strncasecmp(text, word, size) == 0;
-}
-
-static bool has_gzip_name(const char *name, size_t size) {
-    return (size > 3 && is_word(name + size - 3, 3, ".gz")) ||
-           (size > 4 && is_word(name + size - 4, 4, ".tgz"));
-}
-
-/* Servers label a stored .tar.gz "Content-Encoding: gzip", and its checksum is of the packed bytes.
- * HTML or JSON under such a name is a page about the file. */
-static bool is_gzip_file(const aw_exchange *exchange) {
-    const aw_response *response = exchange->response;
-    const char *type = response->content_type;
-    if (exchange->reading.mode == AW_ERROR_PAGE || strcasestr(type, "html") ||
-        strcasestr(type, "json") || aw_request_header(&exchange->request, "Accept-Encoding"))
-        return false;
-    const char *offered = aw_response_header(response, "Content-Disposition");
-    offered = offered ? strcasestr(offered, "filename") : NULL;
-    size_t size = offered ? strcspn(offered, ";") : 0;
-    return strcasestr(type, "gzip") || strcasestr(type, "gunzip") || strcasestr(type, "tgz") ||
-           has_gzip_name(response->url, strcspn(response->url, "?#")) ||
-           (offered && has_gzip_name(offered, size - (offered[size - 1] == '"')));
-}
-
-/* As in browsers, a label that names no compression ("UTF-8", "binary") changes nothing. */
-static int coding_of(const char *name, size_t size) {
-    static const struct {
-        const char *name;
-        int coding;
-    } codings[] = {{"gzip", CODING_GZIP},   {"x-gzip", CODING_GZIP}, {"deflate", CODING_DEFLATE},
-                   {"br", CODING_BROTLI},   {"zstd", CODING_ZSTD},   {"compress", -EBADMSG},
-                   {"x-compress", -EBADMSG}};
-    for (size_t i = 0; i < sizeof codings / sizeof *codings; i++)
-        if (is_word(name, size, codings[i].name))
-            return codings[i].coding;
-    return CODING_IDENTITY;
-}
-
-static int add_decoders(aw_exchange *exchange) {
-    int codings[MAX_CODINGS];
-    size_t count = 0;
-    const char *list;
-    for (size_t i = 0; (list = aw_response_header_at(exchange->response, "Content-Encoding", i));
-         i++) {
-        for (size_t size; *list; list += size + strspn(list + size, ", \t")) {
-            size = strcspn(list, ", \t");
-            int coding = coding_of(list, size);
-            if (coding < 0 || (coding != CODING_IDENTITY && count == MAX_CODINGS))
-                return -EBADMSG;
-            if (coding != CODING_IDENTITY)
-                codings[count++] = coding;
-        }
-    }
-    if (count == 1 && codings[0] == CODING_GZIP && is_gzip_file(exchange))
-        codings[0] = CODING_GZIP_FILE;
-    for (size_t i = 0; i < count; i++)
-        if (decoder_push(&exchange->reading.decoder, codings[i]))
-            return -ENOMEM;
-    return 0;
-}
 
 static void discard_rest(aw_exchange *exchange) {
     exchange->reading.mode = AW_DISCARD;
     exchange->reading.max_size = exchange->reading.received + MAX_DISCARDED;
-    aw_exchange_limit(exchange, DISCARD_SECONDS);
+    aw_timeouts_limit(exchange, DISCARD_SECONDS);
 }
 
 /* Returns 0 unless it is the request that has failed, and not only an error page. */
@@ -105,14 +39,10 @@ static int fail(aw_exchange *exchange, int error) {
 
 /* Acts on what a sink or on_headers returned. */
 static int obey(aw_exchange *exchange, int result) {
-    aw_response *response = exchange->response;
-    if (result == AW_SKIP_BODY)
-        discard_rest(exchange);
-    else if (result && response->cause[0] && !response->error)
-        response->error = result;
-    else if (result)
-        aw_response_fail_errno(response, result);
-    return response->error;
+    if (result != AW_SKIP_BODY)
+        return aw_response_fail_errno(exchange->response, result);
+    discard_rest(exchange);
+    return 0;
 }
 
 static int choose_mode(aw_exchange *exchange) {
@@ -123,9 +53,7 @@ static int choose_mode(aw_exchange *exchange) {
         bool continued = request->resume && exchange->reading.range_size;
         if (request->hooks && request->hooks->on_headers && !continued)
             return obey(exchange, request->hooks->on_headers(request->hooks_arg, response));
-    } else if (request->sink ||
-               (aw_status_is_redirect(response->status) && !request->keep_redirect &&
-                aw_response_header(response, "Location"))) {
+    } else if (request->sink || (!request->keep_redirect && aw_response_is_redirect(response))) {
         discard_rest(exchange);
     } else {
         exchange->reading.mode = AW_ERROR_PAGE;
@@ -137,10 +65,7 @@ static int choose_mode(aw_exchange *exchange) {
 static size_t declared_size(const aw_exchange *exchange) {
     if (exchange->reading.range_size)
         return exchange->response->size + exchange->reading.range_size;
-    if (exchange->request.method && strcmp(exchange->request.method, "HEAD") == 0)
-        return 0;
-    const char *length = aw_response_header(exchange->response, "Content-Length");
-    return length ? strtoull(length, NULL, 10) : 0;
+    return aw_request_method_is(&exchange->request, "HEAD") ? 0 : exchange->reading.framing.length;
 }
 
 /* Compression can make a body a little larger, and padding is no reason to read for ever. */
@@ -161,7 +86,7 @@ int aw_body_begin(aw_exchange *exchange) {
     if (!reading->max_size)
         reading->max_size = request->sink || request->stream ? MAX(declared, DEFAULT_MAX_STREAMED)
                                                              : DEFAULT_MAX_KEPT;
-    error = add_decoders(exchange);
+    error = aw_encoding_add_decoders(exchange);
     reading->compressed = reading->decoder != NULL;
     if (reading->mode == AW_ERROR_PAGE)
         reading->max_size = MIN(reading->max_size, MAX_ERROR_PAGE);
@@ -186,50 +111,36 @@ static int deliver(aw_exchange *exchange, const void *data, size_t size) {
     return obey(exchange, result);
 }
 
-/* While a transfer waits for its reader, it is no reason for a virtual clock to stand still. */
-static void set_paused(aw_exchange *exchange, bool paused) {
-    if (exchange->reading.paused == paused)
-        return;
-    exchange->reading.paused = paused;
-    if (paused) {
-        aw_loop_unpin_clock(exchange->client->loop);
-    } else {
-        aw_loop_pin_clock(exchange->client->loop);
-        aw_exchange_note_progress(exchange, INFINITY);
-        aw_curl_unpause(&exchange->transfer);
-    }
-}
-
 int aw_body_step(aw_exchange *exchange, void *buffer, size_t capacity, size_t *size) {
     aw_reading *reading = &exchange->reading;
     int result = decoder_step(reading->decoder, !exchange->running, buffer, capacity, size);
     if (result > 0 && *size > reading->max_size - exchange->response->size)
         result = -EFBIG;
-    if (result == 0)
-        set_paused(exchange, false);
+    if (result == 0 && exchange->transfer.paused) {
+        aw_timeouts_note_progress(exchange, INFINITY);
+        aw_curl_unpause(exchange->client->driver, &exchange->transfer);
+    }
     if (result >= 0)
         return result;
     *size = 0;
     return fail(exchange, result);
 }
 
-static void decode(aw_exchange *exchange);
-
 static void decode_next_turn(void *arg) {
     aw_exchange *exchange = arg;
     exchange->reading.steps = 0;
-    decode(exchange);
+    aw_body_decode(exchange);
 }
 
 /* Decodes what is queued, or as much as is fair for one turn of the loop. */
-static void decode(aw_exchange *exchange) {
+void aw_body_decode(aw_exchange *exchange) {
     aw_reading *reading = &exchange->reading;
     aw_response *response = exchange->response;
     while (reading->decoder && !response->error &&
            (reading->mode == AW_BODY || reading->mode == AW_ERROR_PAGE)) {
         if (reading->steps == STEPS_PER_TURN) {
-            if (aw_timer_start(exchange->client->loop, &exchange->decode_timer, 0, decode_next_turn,
-                               exchange) == 0)
+            aw_loop *loop = exchange->client->loop;
+            if (aw_timer_start(loop, &exchange->decode_timer, 0, decode_next_turn, exchange) == 0)
                 return;
             aw_response_fail_errno(response, -ENOMEM);
             break;
@@ -242,7 +153,8 @@ static void decode(aw_exchange *exchange) {
         if (size > 0)
             deliver(exchange, decoded, size);
     }
-    if (exchange->running && (response->error || (reading->paused && reading->mode == AW_DISCARD)))
+    if (exchange->running &&
+        (response->error || (exchange->transfer.paused && reading->mode == AW_DISCARD)))
         aw_curl_cancel(exchange->client->driver, &exchange->transfer);
     exchange->finished = !exchange->running;
     if (exchange->finished || reading->mode == AW_STREAM)
@@ -262,11 +174,11 @@ size_t aw_body_receive(char *data, size_t one, size_t size, void *arg) {
     }
     struct buffer *queue = reading->decoder ? decoder_input(reading->decoder) : NULL;
     if (queue && queue->end - queue->start >= MAX_QUEUED) {
-        set_paused(exchange, true);
+        aw_curl_pause(exchange->client->driver, &exchange->transfer);
         return CURL_WRITEFUNC_PAUSE;
     }
     reading->received += size;
-    aw_exchange_note_progress(exchange, (double)size);
+    aw_timeouts_note_progress(exchange, (double)size);
     if (!queue)
         deliver(exchange, data, size);
     else if (reading->compressed && is_too_large(reading, reading->received))
@@ -274,13 +186,8 @@ size_t aw_body_receive(char *data, size_t one, size_t size, void *arg) {
     else if (buffer_add(queue, data, size))
         fail(exchange, -ENOMEM);
     else
-        decode(exchange);
+        aw_body_decode(exchange);
     return exchange->response->error ? 0 : size;
-}
-
-void aw_body_transfer_ended(aw_exchange *exchange) {
-    set_paused(exchange, false);
-    decode(exchange);
 }
 
 void aw_body_end(aw_exchange *exchange) {

@@ -1,67 +1,199 @@
-/* Keeping the cookie jar small. libcurl looks through a share of all its cookies for each request,
- * so on a list of a million sites it would take quadratic time. We note which sites are in use, and
- * now and then drop the cookies of the rest. */
-#include <ctype.h>
+/* For each request libcurl looks at every cookie of the site, and it never drops one, so a long
+ * list could take quadratic time. As browsers do, we limit their number and drop those that have
+ * gone unused the longest. A cookie counts as used by any request for its site and path. */
+#include "http_cookies.h"
+
+#include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "http_exchange.h"
-#include "http_url.h"
+#include "aw_list.h"
+#include "url.h"
 
-enum { SITES_PER_GENERATION = 256, MIN_JAR_SIZE = 3000 /* RFC 6265, 6.1 */ };
+enum {
+    MAX_COOKIES = 3000,   /* in a jar (RFC 6265, 6.1) */
+    MAX_PER_DOMAIN = 150, /* libcurl sends no more than this */
+    MAX_IDLE_JARS = 256,
+    HASHES = 4096
+};
 
-/* A hash of a name's last two labels, which a cookie's domain has in common with its hosts. */
+struct aw_jar {
+    aw_link link;
+    CURLSH *share;
+    size_t users;
+    size_t size, added; /* cookies at the last count, and since */
+    aw_cookies *cookies;
+    char credentials[];
+};
+
+struct aw_cookies {
+    aw_link jars; /* the last to be acquired is last */
+    bool enabled;
+    uint64_t requests;
+    uint64_t last_use[HASHES]; /* the number of the last request, by site and path */
+};
+
+aw_cookies *aw_cookies_create(bool enabled) {
+    aw_cookies *cookies = calloc(1, sizeof *cookies);
+    if (cookies) {
+        cookies->enabled = enabled;
+        aw_list_init(&cookies->jars);
+    }
+    return cookies;
+}
+
+static void free_jar(aw_jar *jar) {
+    aw_list_remove(&jar->link);
+    curl_share_cleanup(jar->share);
+    free(jar);
+}
+
+void aw_cookies_destroy(aw_cookies *cookies) {
+    while (cookies && !aw_list_empty(&cookies->jars))
+        free_jar(aw_container(cookies->jars.next, aw_jar, link));
+    free(cookies);
+}
+
+static aw_jar *make_jar(aw_cookies *cookies, const char *credentials) {
+    aw_jar *jar = malloc(sizeof *jar + strlen(credentials) + 1);
+    if (!jar)
+        return NULL;
+    *jar = (aw_jar){.share = curl_share_init(), .cookies = cookies};
+    aw_list_init(&jar->link);
+    memcpy(jar->credentials, credentials, strlen(credentials) + 1);
+    curl_share_setopt(jar->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
+    if (jar->share && (!cookies->enabled ||
+                       !curl_share_setopt(jar->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE)))
+        return jar;
+    free_jar(jar);
+    return NULL;
+}
+
+static aw_jar *find_or_make(aw_cookies *cookies, const char *credentials) {
+    size_t idle = 0;
+    for (aw_link *link = cookies->jars.previous; link != &cookies->jars;) {
+        aw_jar *jar = aw_container(link, aw_jar, link);
+        link = link->previous;
+        if (strcmp(jar->credentials, credentials) == 0)
+            return jar;
+        if (jar->users == 0 && jar->credentials[0] && ++idle > MAX_IDLE_JARS)
+            free_jar(jar);
+    }
+    return make_jar(cookies, credentials);
+}
+
+aw_jar *aw_jar_acquire(aw_cookies *cookies, const char *url, const char *authorization) {
+    char *credentials = NULL;
+    const char *user = url ? strchr(url, '/') + 2 : "";
+    if (cookies->enabled && (url || authorization) &&
+        asprintf(&credentials, "%.*s\n%s", url ? (int)(url_host(url) - user) : 0, user,
+                 authorization ? authorization : "") < 0)
+        return NULL;
+    aw_jar *jar = find_or_make(cookies, credentials ? credentials : "");
+    free(credentials);
+    if (jar) {
+        jar->users++;
+        aw_list_remove(&jar->link);
+        aw_list_append(&cookies->jars, &jar->link);
+    }
+    return jar;
+}
+
+void aw_jar_release(aw_jar *jar) {
+    if (jar)
+        jar->users--;
+}
+
+CURLcode aw_jar_attach(aw_jar *jar, CURL *easy) {
+    jar->users++;
+    return curl_easy_setopt(easy, CURLOPT_SHARE, jar->share);
+}
+
+/* FNV-1a, in either case and without slashes: "/a" and "/a/" are one path to us. */
+static unsigned hash_more(unsigned hash, const char *text, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        if (text[i] != '/')
+            hash = (hash ^ ((unsigned char)text[i] | 0x20)) * 16777619U;
+    return hash;
+}
+
+/* Of a name's last two labels, which a cookie's domain has in common with its hosts. */
 static unsigned hash_site(const char *name, size_t size) {
-    unsigned hash = 2166136261U;
-    for (int dots = 0; size > 0 && (dots += name[size - 1] == '.') < 2; size--)
-        hash = (hash ^ (unsigned)tolower((unsigned char)name[size - 1])) * 16777619U;
-    return hash % AW_SITE_HASHES;
+    const char *dot = memrchr(name, '.', size);
+    dot = dot ? memrchr(name, '.', dot - name) : NULL;
+    const char *site = dot ? dot + 1 : name;
+    return hash_more(2166136261U, site, name + size - site);
 }
 
-/* A line of libcurl's list starts with the cookie's domain, and a tab. */
-static bool is_in_use(const aw_http *client, const char *cookie) {
-    if (strncmp(cookie, "#HttpOnly_", 10) == 0)
-        cookie += 10;
-    cookie += cookie[0] == '.';
-    return client->sites[hash_site(cookie, strcspn(cookie, ":\t"))] != 0;
+static void note_use(aw_cookies *cookies, const char *url) {
+    size_t length;
+    const char *host = url_host_name(url, &length);
+    unsigned hash = hash_site(host, length);
+    cookies->last_use[hash % HASHES] = ++cookies->requests;
+    for (const char *path = url_path(url); *path == '/';) {
+        size_t size = 1 + strcspn(path + 1, "/?");
+        hash = hash_more(hash, path, size);
+        cookies->last_use[hash % HASHES] = cookies->requests;
+        path += size;
+    }
 }
 
-static void drop_unused(aw_http *client, CURL *easy) {
-    struct curl_slist *cookies = NULL;
+typedef struct {
+    const char *line;
+    size_t position; /* in libcurl's list, where a site's newest is last */
+    uint64_t last_use;
+    unsigned domain; /* a hash */
+} cookie;
+
+/* A line of libcurl's list starts with the domain, a flag and the path, each before a tab. */
+static cookie read_cookie(const aw_cookies *cookies, const char *line, size_t position) {
+    const char *domain = line + (strncmp(line, "#HttpOnly_", 10) == 0 ? 10 : 0);
+    size_t size = strcspn(domain, "\t");
+    const char *path = strchrnul(domain + size, '/');
+    unsigned hash = hash_more(hash_site(domain, size), path, strcspn(path, "\t"));
+    return (cookie){line, position, cookies->last_use[hash % HASHES], hash_more(0, domain, size)};
+}
+
+static int most_recent_first(const void *first, const void *second) {
+    const cookie *one = first, *other = second;
+    if (one->last_use != other->last_use)
+        return one->last_use > other->last_use ? -1 : 1;
+    return one->position > other->position ? -1 : 1;
+}
+
+/* libcurl cannot remove one cookie, so the jar is emptied and filled again. */
+static size_t keep_most_recent(CURL *easy, cookie *all, size_t count, size_t extra) {
+    unsigned of_domain[HASHES] = {0};
+    size_t kept = 0;
+    qsort(all, count, sizeof *all, most_recent_first);
+    for (size_t i = 0; i < count && kept < MAX_COOKIES + extra; i++)
+        if (of_domain[all[i].domain % HASHES]++ < MAX_PER_DOMAIN + extra)
+            all[kept++] = all[i];
+    if (kept < count && curl_easy_setopt(easy, CURLOPT_COOKIELIST, "ALL") == CURLE_OK)
+        for (size_t i = kept; i-- > 0;)
+            curl_easy_setopt(easy, CURLOPT_COOKIELIST, all[i].line);
+    return kept;
+}
+
+void aw_jar_update(aw_jar *jar, CURL *easy, const char *url, size_t added, size_t requests) {
+    jar->added += jar->cookies->enabled ? added : 0;
+    if (jar->size + jar->added > 0)
+        note_use(jar->cookies, url);
+    if (jar->added < (MAX_PER_DOMAIN + jar->size) / 4) /* a count is slow, so many share its cost */
+        return;
+    struct curl_slist *lines = NULL;
+    curl_easy_getinfo(easy, CURLINFO_COOKIELIST, &lines);
     size_t count = 0;
-    curl_easy_setopt(easy, CURLOPT_SHARE, client->share);
-    curl_easy_getinfo(easy, CURLINFO_COOKIELIST, &cookies);
-    for (const struct curl_slist *cookie = cookies; cookie; cookie = cookie->next)
+    for (const struct curl_slist *line = lines; line; line = line->next)
         count++;
-    if (count >= MIN_JAR_SIZE) {
-        curl_easy_setopt(easy, CURLOPT_COOKIELIST, "ALL");
-        for (const struct curl_slist *cookie = cookies; cookie; cookie = cookie->next)
-            if (is_in_use(client, cookie->data))
-                curl_easy_setopt(easy, CURLOPT_COOKIELIST, cookie->data);
+    cookie *all = calloc(count + 1, sizeof *all);
+    if (all) { /* or else the next request tries again */
+        count = 0;
+        for (const struct curl_slist *line = lines; line; line = line->next, count++)
+            all[count] = read_cookie(jar->cookies, line->data, count);
+        jar->size = keep_most_recent(easy, all, count, requests);
+        jar->added = 0;
     }
-    curl_slist_free_all(cookies);
-}
-
-/* Listing the cookies is slow too, so it waits until many have come. */
-static void end_generation(void *arg) {
-    aw_http *client = arg;
-    CURL *easy = client->new_cookies >= MIN_JAR_SIZE ? curl_easy_init() : NULL;
-    if (easy) {
-        drop_unused(client, easy);
-        curl_easy_cleanup(easy);
-        client->new_cookies = 0;
-    }
-    for (size_t i = 0; i < AW_SITE_HASHES; i++)
-        client->sites[i] /= 2;
-    client->new_sites = 0;
-}
-
-void aw_cookies_note_use(aw_http *client, const char *url) {
-    const char *host = aw_link_host(url);
-    host += host[0] == '[';
-    unsigned char *mark = &client->sites[hash_site(host, strcspn(host, ":/?#"))];
-    client->new_sites += *mark < 2;
-    *mark = 2;
-    if (client->new_sites >=
-        SITES_PER_GENERATION) /* on the loop's stack; a failure only defers it */
-        aw_timer_start(client->loop, &client->cookie_timer, 0, end_generation, client);
+    free(all);
+    curl_slist_free_all(lines);
 }

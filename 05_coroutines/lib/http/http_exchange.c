@@ -1,94 +1,26 @@
-/* One hop, from the calling task's side: start the transfer, time it, and park until it is over. */
-#include <math.h>
-
-#include "aw_group.h"
+/* One hop, from the calling task's side: start the transfer, and park until it is over. */
 #include "http_exchange.h"
 
-static const double DEFAULT_STALL_TIMEOUT = 30, DEFAULT_MIN_SPEED = 1000;
+#include <stdlib.h>
+
+#include "aw_group.h"
 
 enum { MAX_SENDS = 3 }; /* of a request that keeps being lost over HTTP/2 */
 
-static void on_timer(void *arg);
-
-static int start_timer(aw_exchange *exchange, double now) {
-    double due = fmin(exchange->deadline, exchange->progress_at + exchange->stall_timeout);
-    return aw_timer_start(exchange->client->loop, &exchange->timer, due - now, on_timer, exchange);
+static void destroy(aw_exchange *exchange) {
+    aw_list_remove(&exchange->link);
+    aw_handle_close(exchange);
+    free(exchange->head.data);
+    free(exchange);
 }
 
-/* Progress moves no timer: when the timer fires, it finds out whether it should have been moved. */
-void aw_exchange_note_progress(aw_exchange *exchange, double bytes) {
-    exchange->progress += bytes;
-    if (bytes > 0 && exchange->progress >= exchange->quota) {
-        exchange->progress = 0;
-        exchange->progress_at = aw_loop_now(exchange->client->loop);
-    }
+static aw_exchange *last_idle(aw_http *client) {
+    return aw_container(client->idle.previous, aw_exchange, link);
 }
 
-void aw_exchange_limit(aw_exchange *exchange, double seconds) {
-    double now = aw_loop_now(exchange->client->loop);
-    exchange->deadline = fmin(exchange->deadline, now + seconds);
-    if (start_timer(exchange, now))
-        aw_curl_cancel(exchange->client->driver, &exchange->transfer);
-}
-
-static void fail_timeout(aw_exchange *exchange, double now) {
-    aw_response *response = exchange->response;
-    if (now >= exchange->deadline)
-        aw_response_fail(response, -ETIMEDOUT, "timed out after %g s", exchange->request.timeout);
-    else if (exchange->progress == 0)
-        aw_response_fail(response, -ETIMEDOUT, "timed out after %g s with no data",
-                         exchange->stall_timeout);
-    else
-        aw_response_fail(response, -ETIMEDOUT, "timed out after %g s at under %g bytes per second",
-                         exchange->stall_timeout, exchange->quota / exchange->stall_timeout);
-}
-
-static void on_timer(void *arg) {
-    aw_exchange *exchange = arg;
-    const aw_reading *reading = &exchange->reading;
-    curl_off_t uploaded = 0;
-    if (exchange->transfer.slot && exchange->transfer.slot->state == AW_STARTED)
-        curl_easy_getinfo(exchange->transfer.easy, CURLINFO_SIZE_UPLOAD_T, &uploaded);
-    bool held_by_us = reading->paused || !exchange->running;
-    aw_exchange_note_progress(exchange,
-                              held_by_us ? INFINITY : (double)(uploaded - exchange->uploaded));
-    exchange->uploaded = uploaded;
-
-    double now = aw_loop_now(exchange->client->loop) + 1e-6; /* past any rounding */
-    if (now < exchange->deadline && now < exchange->progress_at + exchange->stall_timeout &&
-        start_timer(exchange, now) == 0)
-        return;
-    if (reading->mode != AW_DISCARD && reading->mode != AW_ERROR_PAGE)
-        fail_timeout(exchange, now);
-    aw_curl_cancel(exchange->client->driver, &exchange->transfer);
-}
-
-/* A timeout that the caller has given means just that, so it turns the default stall timeout off.
- */
-static int set_timeouts(aw_exchange *exchange, double time_left) {
-    const aw_http_options *options = &exchange->client->options;
-    double stall = options->stall_timeout;
-    double speed = options->min_speed;
-    if (stall == 0 && speed == 0 && exchange->request.timeout == 0)
-        speed = DEFAULT_MIN_SPEED;
-    if (stall == 0)
-        stall = speed > 0 ? DEFAULT_STALL_TIMEOUT : INFINITY;
-    double now = exchange->response->started;
-    exchange->deadline = now + time_left;
-    exchange->stall_timeout = stall;
-    exchange->quota = isinf(stall) ? 0 : speed * stall;
-    exchange->progress = 0;
-    exchange->progress_at = now;
-    exchange->uploaded = 0;
-    if (aw_loop_is_virtual(exchange->client->loop)) { /* it stands still, but libcurl's does not */
-        CURL *easy = exchange->transfer.easy;
-        long stall_seconds = (long)ceil(fmin(stall, 1e6));
-        curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)ceil(fmin(time_left, 1e6) * 1000));
-        curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, stall_seconds);
-        curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, stall_seconds);
-        curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, (long)fmax(speed, 1));
-    }
-    return start_timer(exchange, now);
+void aw_exchanges_destroy(aw_http *client) {
+    while (!aw_list_empty(&client->idle))
+        destroy(last_idle(client));
 }
 
 /* libcurl has finished. The task is woken as soon as the body is decoded too. */
@@ -96,11 +28,13 @@ static void on_done(void *arg, CURLcode code) {
     aw_exchange *exchange = arg;
     exchange->code = code;
     exchange->running = false;
-    aw_body_transfer_ended(exchange);
+    aw_jar_update(exchange->jar, exchange->transfer.easy, exchange->response->url,
+                  exchange->reading.cookies, exchange->client->most_busy);
+    aw_body_decode(exchange);
 }
 
 static int wait_for_news(aw_exchange *exchange) {
-    return aw_park(&exchange->waiter, "an HTTP reply", NULL);
+    return aw_park(&exchange->waiter, "an HTTP response", NULL);
 }
 
 /* libcurl still points into the caller's storage, so see it out before going on. */
@@ -115,58 +49,99 @@ static void stop(aw_exchange *exchange) {
     aw_shield_end(&shield, 0);
 }
 
-void aw_exchange_close(aw_exchange *exchange) {
+static int add_idle(aw_http *client, const aw_hop *hop) {
+    aw_exchange *exchange = calloc(1, sizeof *exchange);
+    if (!exchange)
+        return -ENOMEM;
+    exchange->client = client;
+    exchange->transfer = (aw_transfer){.done = on_done, .arg = exchange};
+    aw_list_init(&exchange->waiter);
+    aw_list_init(&exchange->link);
+    int error = aw_handle_open(exchange, hop);
+    if (error)
+        destroy(exchange);
+    else
+        aw_list_append(&client->idle, &exchange->link);
+    return error;
+}
+
+/* NULL after a failure, which is then in the response. */
+static aw_exchange *acquire(aw_http *client, const aw_hop *hop, aw_response *response) {
+    while (!aw_list_empty(&client->idle) && !aw_handle_fits(last_idle(client), &hop->request))
+        destroy(last_idle(client));
+    if (aw_list_empty(&client->idle) && aw_response_fail_errno(response, add_idle(client, hop)))
+        return NULL;
+    aw_exchange *exchange = last_idle(client);
+    aw_list_remove(&exchange->link);
+    exchange->request = hop->request;
+    exchange->response = response;
+    if (++client->busy > client->most_busy)
+        client->most_busy = client->busy;
+    return exchange;
+}
+
+/* In libcurl 8.18, a handle that ends while it is paused stays paused for its next transfer. */
+static void release(aw_exchange *exchange) {
+    aw_http *client = exchange->client;
     stop(exchange);
-    aw_timer_stop(exchange->client->loop, &exchange->timer);
+    aw_timer_stop(client->loop, &exchange->timeouts.timer);
     aw_body_end(exchange);
     exchange->response->stream = NULL;
-    aw_exchange_release(exchange);
+    client->busy--;
+    if (exchange->single_use || exchange->transfer.paused)
+        destroy(exchange);
+    else
+        aw_list_append(&client->idle, &exchange->link);
+}
+
+/* A body that nobody asked for cannot change the outcome. */
+static void check_outcome(aw_exchange *exchange) {
+    const aw_reading *reading = &exchange->reading;
+    aw_response *response = exchange->response;
+    if (reading->mode == AW_DISCARD || reading->mode == AW_ERROR_PAGE) {
+        if (response->status / 100 != 2)
+            aw_response_fail(response, -EREMOTEIO, "HTTP status %d", response->status);
+    } else if (exchange->code) {
+        aw_fail_transfer(exchange);
+    } else if (reading->mode == AW_HEAD) {
+        aw_response_fail(response, -ECONNRESET,
+                         "the connection closed in the middle of the response's headers");
+    } else if (reading->range_size && reading->received != reading->range_size) {
+        aw_response_fail(response, reading->received < reading->range_size ? -ECONNRESET : -EPROTO,
+                         "the body does not match its Content-Range");
+    } else if (reading->decoder && !decoder_is_whole(reading->decoder)) {
+        aw_response_fail(response, -EBADMSG, "the compressed body is cut short");
+    }
 }
 
 static void finish(aw_exchange *exchange, int error) {
-    if (error)
-        aw_response_fail_errno(exchange->response, error);
+    aw_response_fail_errno(exchange->response, error);
     stop(exchange);
-    aw_reply_end(exchange);
-    aw_exchange_close(exchange);
+    check_outcome(exchange);
+    aw_range_end(exchange);
+    release(exchange);
 }
 
-static int start(aw_exchange *exchange, const aw_hop *hop, aw_response *response) {
-    exchange->request = hop->request;
-    exchange->response = response;
-    exchange->finished = true;
-    exchange->transfer.done = on_done;
-    exchange->transfer.arg = exchange;
-    aw_reply_begin(exchange);
-    if (aw_hop_set_options(exchange, hop) || set_timeouts(exchange, hop->time_left))
-        return -ENOMEM;
-    int error = aw_curl_start(exchange->client->driver, &exchange->transfer, response->url);
+static int start(aw_exchange *exchange, const aw_hop *hop) {
+    aw_headers_begin(exchange);
+    int error = aw_handle_prepare(exchange, hop);
+    if (!error)
+        error = aw_timeouts_start(exchange, hop->time_left);
+    if (!error)
+        error =
+            aw_curl_start(exchange->client->driver, &exchange->transfer, exchange->response->url);
     exchange->running = !error;
     exchange->finished = error != 0;
     return error;
 }
 
-/* libcurl does not resend when its own HTTP/2 layer gives up on a reused connection. nghttp2 does
- * that after too many frames for streams that we have cancelled, at the next request's cost. */
-static bool should_resend(const aw_exchange *exchange) {
-    if (exchange->response->error || exchange->response->status)
-        return false;
-    long new_connections = 0;
-    curl_easy_getinfo(exchange->transfer.easy, CURLINFO_NUM_CONNECTS, &new_connections);
-    return exchange->reading.stream_refused ||
-           (exchange->code == CURLE_HTTP2 && new_connections == 0 &&
-            aw_request_is_idempotent(&exchange->request));
-}
-
 void aw_exchange_run(aw_http *client, const aw_hop *hop, aw_response *response) {
-    aw_exchange *exchange;
-    int error = aw_exchange_acquire(client, &exchange);
-    if (error) {
-        aw_response_fail_errno(response, error);
+    aw_exchange *exchange = acquire(client, hop, response);
+    if (!exchange)
         return;
-    }
-    for (int sends = 1; !(error = start(exchange, hop, response)); sends++)
-        if ((error = wait_for_news(exchange)) || sends == MAX_SENDS || !should_resend(exchange))
+    int error;
+    for (int sends = 1; !(error = start(exchange, hop)); sends++)
+        if ((error = wait_for_news(exchange)) || sends == MAX_SENDS || !aw_resend_is_due(exchange))
             break;
     if (!error && !response->error && exchange->reading.mode == AW_STREAM)
         response->stream = exchange;
@@ -174,21 +149,27 @@ void aw_exchange_run(aw_http *client, const aw_hop *hop, aw_response *response) 
         finish(exchange, error);
 }
 
+/* What has come stays queued, so a read that is cancelled leaves the stream as it was. */
 int aw_response_read(aw_response *response, void *buffer, size_t capacity, size_t *received) {
     *received = 0;
-    if (capacity == 0)
-        return -EINVAL;
-    while (response->stream && *received == 0) {
+    int error = capacity == 0 ? -EINVAL : 0;
+    while (!error && response->stream && *received == 0 && !(error = aw_checkpoint())) {
         aw_exchange *exchange = response->stream;
-        int error = aw_checkpoint();
-        bool stepped =
-            !error && !response->error && aw_body_step(exchange, buffer, capacity, received) > 0;
-        if (stepped || (!error && !response->error && !exchange->finished &&
-                        !(error = wait_for_news(exchange))))
+        if (!response->error && aw_body_step(exchange, buffer, capacity, received) > 0)
             continue;
-        finish(exchange, error);
-        response->finished = aw_now();
+        if (response->error || exchange->finished) {
+            finish(exchange, 0);
+            response->finished = aw_now();
+        } else {
+            error = wait_for_news(exchange);
+        }
     }
     response->size += *received;
-    return response->error;
+    return error ? error : response->error;
+}
+
+void aw_response_free(aw_response *response) {
+    if (response->stream)
+        release(response->stream);
+    aw_response_free_memory(response);
 }

@@ -54,7 +54,7 @@ void aw_fail_transfer(aw_exchange *exchange) {
         bool transient = proxy_status == 429 || (proxy_status >= 502 && proxy_status <= 504);
         aw_response_fail(response, transient ? -ECONNREFUSED : -EACCES,
                          "the proxy answered CONNECT with status %ld%s", proxy_status,
-                         proxy_status == 407 ? ": it wants a login" : "");
+                         proxy_status == 407 ? ": it wants credentials" : "");
     } else if (code == CURLE_COULDNT_CONNECT) {
         int error = exchange->transfer.socket_error;
         if (!error)

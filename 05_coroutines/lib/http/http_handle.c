@@ -1,132 +1,181 @@
-/* What libcurl is told about one hop. A handle keeps its options, so each is put back by the next
- * hop that does without it, and a plain GET after a plain GET sets next to nothing. */
+/* An exchange's easy handle: what is set up once, and what libcurl is told about each hop. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "certificates.h"
 #include "http_exchange.h"
-#include "http_url.h"
+#include "url.h"
 
-enum { MAX_MERGED_COOKIE = 4096 }; /* libcurl drops what would make its own header too long */
+enum {
+    RECEIVE_SIZE = 65536,    /* a quarter of the system calls of libcurl's default */
+    MAX_MERGED_COOKIE = 4096 /* libcurl drops what would make its own header too long */
+};
 
-const char *aw_request_method(const aw_request *request) {
-    if (request->method)
-        return request->method;
-    return request->body ? "POST" : "GET";
+/* libcurl has a connection, and is about to send the request on it. */
+static int on_sending(void *arg, char *address, char *own_address, int port, int own_port) {
+    (void)address, (void)own_address, (void)port, (void)own_port;
+    aw_exchange *exchange = arg;
+    aw_curl_connected(exchange->client->driver, &exchange->transfer);
+    if (!isnan(exchange->response->sent) && aw_resend_allow(exchange))
+        return CURL_PREREQFUNC_ABORT;
+    curl_off_t connected = 0;
+    curl_off_t secured = 0;
+    curl_easy_getinfo(exchange->transfer.easy, CURLINFO_CONNECT_TIME_T, &connected);
+    curl_easy_getinfo(exchange->transfer.easy, CURLINFO_APPCONNECT_TIME_T, &secured);
+    double handshake = fmax(0, (double)(secured - connected) / 1e6);
+    aw_response *response = exchange->response;
+    response->sent = aw_loop_now(exchange->client->loop);
+    response->connected = fmax(response->started, response->sent - handshake);
+    return CURL_PREREQFUNC_OK;
 }
 
-bool aw_request_is_idempotent(const aw_request *request) {
-    static const char *const methods[] = {"GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE"};
-    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
-        if (strcmp(aw_request_method(request), methods[i]) == 0)
-            return true;
-    return false;
+static CURLcode use_jar(aw_exchange *exchange, aw_jar *jar) {
+    if (exchange->jar == jar)
+        return CURLE_OK;
+    CURLcode code = aw_jar_attach(jar, exchange->transfer.easy);
+    aw_jar_release(exchange->jar);
+    exchange->jar = jar;
+    return code;
 }
 
-const char *aw_request_header(const aw_request *request, const char *name) {
-    const char *value = NULL;
-    for (size_t i = 0; !value && request->headers && request->headers[i]; i++)
-        value = aw_header_value(request->headers[i], name);
-    return value;
+static bool has_body(const aw_request *request) {
+    return request->body || aw_request_method_is(request, "POST") ||
+           aw_request_method_is(request, "PUT") || aw_request_method_is(request, "PATCH");
 }
 
-static CURLcode set_method(CURL *easy, const aw_request *request) {
-    const char *method = aw_request_method(request);
-    const char *implied = "GET";
-    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, NULL);
-    curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L);
-    if (strcmp(method, "HEAD") == 0) {
-        implied = "HEAD";
-        curl_easy_setopt(easy, CURLOPT_NOBODY, 1L);
-    } else if (request->body || strcmp(method, "POST") == 0 || strcmp(method, "PUT") == 0) {
-        implied = "POST";
+/* `configure` may have supplied the body that a request lacks, as a form. */
+static bool uses_configured_body(const aw_http *client, const aw_request *request) {
+    return client->options.configure && !request->body && has_body(request);
+}
+
+bool aw_handle_fits(const aw_exchange *exchange, const aw_request *request) {
+    return !exchange->body_replaced || !uses_configured_body(exchange->client, request);
+}
+
+int aw_handle_open(aw_exchange *exchange, const aw_hop *hop) {
+    const aw_http *client = exchange->client;
+    const aw_http_options *options = &client->options;
+    CURL *easy = exchange->transfer.easy = curl_easy_init();
+    if (!easy || certificates_choose(easy, options->cacert) || use_jar(exchange, hop->jar) ||
+        curl_easy_setopt(easy, CURLOPT_USERAGENT, options->user_agent) ||
+        curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip") ||
+        curl_easy_setopt(easy, CURLOPT_PROXY, client->proxies ? NULL : ""))
+        return -ENOMEM;
+    if (!client->proxies && !options->configure) /* or each request would parse all of no_proxy */
+        curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+    if (!options->no_cookies)
+        curl_easy_setopt(easy, CURLOPT_COOKIEFILE, ""); /* turns cookies on, and reads no file */
+    curl_easy_setopt(easy, CURLOPT_POSTFIELDS, "");
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, exchange->curl_error);
+    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)RECEIVE_SIZE);
+    curl_easy_setopt(easy, CURLOPT_HTTP_CONTENT_DECODING, 0L);
+    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_sending);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, exchange);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, aw_headers_receive);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, exchange);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, aw_body_receive);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, exchange);
+    return options->configure ? options->configure(options->configure_arg, easy) : 0;
+}
+
+void aw_handle_close(aw_exchange *exchange) {
+    curl_easy_cleanup(exchange->transfer.easy);
+    aw_jar_release(exchange->jar);
+    curl_slist_free_all(exchange->headers);
+}
+
+static CURLcode set_method(aw_exchange *exchange) {
+    const aw_request *request = &exchange->request;
+    CURL *easy = exchange->transfer.easy;
+    bool head = aw_request_method_is(request, "HEAD"), post = !head && has_body(request);
+    if (!uses_configured_body(exchange->client, request)) {
+        exchange->body_replaced = true;
         curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_size);
         curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request->body ? request->body : "");
+        if (!post)
+            curl_easy_setopt(easy, CURLOPT_HTTPGET, 1L);
+        curl_easy_setopt(easy, CURLOPT_NOBODY, (long)head);
     }
-    return curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, strcmp(method, implied) ? method : NULL);
+    return curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
 }
 
-/* Writes the Range and If-Range lines that continue an earlier response, one after the other. */
-static int write_range(struct buffer *lines, const aw_response *earlier) {
-    char range[64];
-    size_t size = snprintf(range, sizeof range, "Range: bytes=%zu-%cIf-Range: ", earlier->size, 0);
-    const char *validator = aw_reply_validator(earlier);
-    lines->end = 0;
-    int error = buffer_add(lines, range, size);
-    return error ? error : buffer_add(lines, validator, strlen(validator) + 1);
+static int add_header(aw_exchange *exchange, const char *line) {
+    struct curl_slist *longer = curl_slist_append(exchange->headers, line);
+    exchange->headers = longer ? longer : exchange->headers;
+    return longer ? 0 : -ENOMEM;
 }
 
-/* libcurl only reads the list, so its nodes can be ours and need no copies of the strings. The
- * caller's Cookie header goes another way, to make one header with the cookies that libcurl has. */
-static CURLcode set_headers(aw_exchange *exchange, const aw_hop *hop) {
-    const aw_request *request = &hop->request;
-    size_t count = 0;
-    while (request->headers && request->headers[count])
-        count++;
-    if (count + 2 > exchange->header_capacity) {
-        struct curl_slist *nodes = reallocarray(exchange->headers, count + 2, sizeof *nodes);
-        if (!nodes)
-            return CURLE_OUT_OF_MEMORY;
-        exchange->headers = nodes;
-        exchange->header_capacity = count + 2;
-    }
-    struct curl_slist *list = NULL;
-    if (request->resume) {
-        if (write_range(&exchange->range, request->resume))
-            return CURLE_OUT_OF_MEMORY;
-        char *range = exchange->range.data;
-        list = &exchange->headers[count];
-        list[0] = (struct curl_slist){range, &list[1]};
-        list[1] = (struct curl_slist){range + strlen(range) + 1, NULL};
-    }
-    const char *cookie = aw_request_header(request, "Cookie");
+static int add_range(aw_exchange *exchange, const char *validator) {
+    char range[64], *condition;
+    snprintf(range, sizeof range, "Range: bytes=%zu-", exchange->request.resume->size);
+    if (add_header(exchange, range) || asprintf(&condition, "If-Range: %s", validator) < 0)
+        return -ENOMEM;
+    int error = add_header(exchange, condition);
+    free(condition);
+    return error;
+}
+
+/* The caller's Cookie header goes another way, to make one header with the jar's cookies. */
+static int set_headers(aw_exchange *exchange, const aw_hop *hop) {
+    const char *cookie = aw_request_header(&hop->request, "Cookie");
     cookie = cookie && cookie[0] && strlen(cookie) < MAX_MERGED_COOKIE ? cookie : NULL;
-    while (count-- > 0) {
-        const char *line = request->headers[count];
-        if ((hop->body_dropped && strncasecmp(line, "Content-", 8) == 0) ||
-            (cookie && aw_header_value(line, "Cookie") == cookie))
-            continue;
-        exchange->headers[count] = (struct curl_slist){(char *)line, list};
-        list = &exchange->headers[count];
-    }
-    curl_easy_setopt(exchange->transfer.easy, CURLOPT_HTTPHEADER, list);
-    return curl_easy_setopt(exchange->transfer.easy, CURLOPT_COOKIE, cookie);
+    const char *validator = aw_range_validator(exchange);
+    curl_slist_free_all(exchange->headers);
+    exchange->headers = NULL;
+    int error = validator ? add_range(exchange, validator) : 0;
+    for (const char *const *line = hop->request.headers; !error && line && *line; line++)
+        if (!(hop->body_dropped && strncasecmp(*line, "Content-", 8) == 0) &&
+            !(cookie && aw_header_value(*line, "Cookie") == cookie))
+            error = add_header(exchange, *line);
+    curl_easy_setopt(exchange->transfer.easy, CURLOPT_HTTPHEADER, exchange->headers);
+    return curl_easy_setopt(exchange->transfer.easy, CURLOPT_COOKIE, cookie) ? -ENOMEM : error;
 }
 
-static CURLcode set_login(aw_exchange *exchange, const aw_hop *hop, const char *url) {
+static CURLcode set_unescaped(CURL *easy, CURLoption option, const char *start, const char *end) {
+    if (start >= end) /* libcurl would take a length of 0 for "up to the NUL" */
+        return curl_easy_setopt(easy, option, "");
+    char *text = curl_easy_unescape(easy, start, (int)(end - start), NULL);
+    CURLcode code = text ? curl_easy_setopt(easy, option, text) : CURLE_OUT_OF_MEMORY;
+    curl_free(text);
+    return code;
+}
+
+/* Those in the URL `given`, if they may go here; or else the host's own. */
+static CURLcode set_credentials(aw_exchange *exchange, const char *given) {
     CURL *easy = exchange->transfer.easy;
-    bool given = hop->login_url && aw_link_shares_credentials(hop->login_url, url);
-    if (exchange->client->netrc_hosts)
-        curl_easy_setopt(easy, CURLOPT_NETRC,
-                         (long)(!given && aw_netrc_names(exchange->client, url)
-                                    ? CURL_NETRC_OPTIONAL
-                                    : CURL_NETRC_IGNORED));
-    if (!given && !exchange->has_login)
+    const char *url = exchange->response->url;
+    if (given && url_shares_credentials(given, url)) {
+        exchange->has_credentials = true;
+        const char *user = strchr(given, '/') + 2, *end = url_host(given) - 1;
+        const char *colon = memchr(user, ':', end - user);
+        CURLcode code = set_unescaped(easy, CURLOPT_USERNAME, user, colon ? colon : end);
+        return code ? code : set_unescaped(easy, CURLOPT_PASSWORD, colon ? colon + 1 : end, end);
+    }
+    aw_netrc_entry entry = aw_netrc_find(&exchange->client->netrc, url);
+    if (!entry.machine && !exchange->has_credentials) /* leaves any that `configure` has set */
         return CURLE_OK;
-    exchange->has_login = given;
-    return aw_login_set(easy, given ? hop->login_url : NULL);
+    exchange->has_credentials = true;
+    CURLcode code = curl_easy_setopt(easy, CURLOPT_USERNAME, entry.login);
+    return code ? code : curl_easy_setopt(easy, CURLOPT_PASSWORD, entry.password);
 }
 
-CURLcode aw_hop_set_options(aw_exchange *exchange, const aw_hop *hop) {
+/* A handle keeps its options, so each is put back by the next hop that does without it. */
+int aw_handle_prepare(aw_exchange *exchange, const aw_hop *hop) {
+    const aw_http *client = exchange->client;
     const aw_request *request = &hop->request;
     const char *url = exchange->response->url;
     CURL *easy = exchange->transfer.easy;
-    bool https = aw_link_is_https(url);
-    bool plain = !request->headers && !request->body && !request->method && !request->resume;
-    if (!plain || exchange->customised) {
-        exchange->customised = true;
-        if (set_method(easy, request) || set_headers(exchange, hop))
-            return CURLE_OUT_OF_MEMORY;
-        exchange->customised = !plain;
-    }
-    if (!exchange->client->options.no_cookies)
-        aw_cookies_note_use(exchange->client, url);
-    aw_reply_watch_refusals(exchange, https && !aw_request_is_idempotent(request));
-    if (exchange->transfer.may_multiplex && !https)
-        curl_easy_setopt(easy, CURLOPT_PIPEWAIT, 0L);
-    exchange->transfer.may_multiplex = https;
-    CURLcode code = set_login(exchange, hop, url);
-    if (code || !exchange->client->proxies)
-        return code;
-    return curl_easy_setopt(easy, CURLOPT_NOPROXY, aw_link_may_use_proxy(url) ? NULL : "*");
+    exchange->transfer.may_multiplex = url_is_https(url);
+    aw_resend_watch(exchange, url_is_https(url) && !aw_request_is_idempotent(request));
+    bool plain = !request->method && !request->body && !request->headers && !request->resume;
+    bool failed =
+        (!(plain && exchange->plain) && (set_method(exchange) || set_headers(exchange, hop))) ||
+        use_jar(exchange, hop->jar) || set_credentials(exchange, hop->credentials_url) ||
+        (client->proxies &&
+         curl_easy_setopt(easy, CURLOPT_NOPROXY, url_is_loopback(url) ? "*" : NULL));
+    exchange->plain = plain && !failed;
+    return failed ? -ENOMEM : 0;
 }

@@ -1,25 +1,56 @@
-/* The caller's response: its first state, its failure, and its memory. */
+#include "http_message.h"
+
 #include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-#include "http_exchange.h"
-
 static char no_body[1];
+
+const char *aw_header_value(const char *line, const char *name) {
+    size_t size = strlen(name);
+    if (strncasecmp(line, name, size) != 0 || line[size] != ':')
+        return NULL;
+    return line + size + 1 + strspn(line + size + 1, " \t");
+}
+
+const char *aw_request_method(const aw_request *request) {
+    if (request->method)
+        return request->method;
+    return request->body ? "POST" : "GET";
+}
+
+bool aw_request_method_is(const aw_request *request, const char *method) {
+    return strcmp(aw_request_method(request), method) == 0;
+}
+
+bool aw_request_is_idempotent(const aw_request *request) {
+    static const char *const methods[] = {"GET", "HEAD", "PUT", "DELETE", "OPTIONS", "TRACE"};
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++)
+        if (aw_request_method_is(request, methods[i]))
+            return true;
+    return false;
+}
+
+const char *aw_request_header(const aw_request *request, const char *name) {
+    const char *value = NULL;
+    for (size_t i = 0; !value && request->headers && request->headers[i]; i++)
+        value = aw_header_value(request->headers[i], name);
+    return value;
+}
 
 void aw_response_begin(aw_response *response, const aw_request *request) {
     double now = aw_now();
     *response = (aw_response){.body = no_body,
-                              .url = request->url,
+                              .url = "",
                               .attempts = request->earlier_attempts + 1,
                               .started = now,
                               .finished = now};
-    aw_response_forget_reply(response);
+    aw_response_forget_hop(response);
 }
 
-void aw_response_forget_reply(aw_response *response) {
+void aw_response_forget_hop(aw_response *response) {
     response->status = response->version = 0;
     response->size = 0;
     response->retry_after = -1;
@@ -31,7 +62,6 @@ void aw_response_forget_reply(aw_response *response) {
     response->headers = NULL;
 }
 
-/* Headers are kept as lines that each end in a NUL, with an empty one last. */
 int aw_response_set_headers(aw_response *response, const char *lines) {
     const char *end = lines;
     while (*end)
@@ -42,13 +72,6 @@ int aw_response_set_headers(aw_response *response, const char *lines) {
         return aw_response_fail_errno(response, -ENOMEM);
     memcpy(response->headers, lines, end - lines + 1);
     return 0;
-}
-
-const char *aw_header_value(const char *line, const char *name) {
-    size_t size = strlen(name);
-    if (strncasecmp(line, name, size) != 0 || line[size] != ':')
-        return NULL;
-    return line + size + 1 + strspn(line + size + 1, " \t");
 }
 
 const char *aw_response_header_at(const aw_response *response, const char *name, size_t index) {
@@ -64,6 +87,13 @@ const char *aw_response_header(const aw_response *response, const char *name) {
     return aw_response_header_at(response, name, 0);
 }
 
+bool aw_response_is_redirect(const aw_response *response) {
+    int status = response->status;
+    bool moved = (status >= 301 && status <= 303) || status == 307 || status == 308;
+    const char *location = moved ? aw_response_header(response, "Location") : NULL;
+    return location && location[0];
+}
+
 int aw_response_fail(aw_response *response, int error, const char *format, ...) {
     if (response->error)
         return response->error;
@@ -75,6 +105,10 @@ int aw_response_fail(aw_response *response, int error, const char *format, ...) 
 }
 
 int aw_response_fail_errno(aw_response *response, int error) {
+    if (!error || response->error)
+        return response->error;
+    if (response->cause[0])
+        return response->error = error;
     return aw_response_fail(response, error, "%s", strerror(-error));
 }
 
@@ -93,9 +127,7 @@ int aw_response_keep(aw_response *response, const void *data, size_t size) {
     return 0;
 }
 
-void aw_response_free(aw_response *response) {
-    if (response->stream)
-        aw_exchange_close(response->stream);
+void aw_response_free_memory(aw_response *response) {
     if (response->capacity > 0)
         free(response->body);
     free(response->own_url);

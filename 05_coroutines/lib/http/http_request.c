@@ -1,13 +1,15 @@
 /* A request, from the calling task's side: check it, send it, follow redirects.
  *
  * We follow redirects ourselves, because libcurl would take the caller's headers along to any
- * host, and would keep the next hop in a shard that has no connection for it. */
+ * host, and would keep the next hop in a shard that has no connection for it. Every URL is resolved
+ * first, so the one that hooks and responses show is the one that is sent. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "http_exchange.h"
-#include "http_url.h"
+#include "url.h"
 
 /* The length of the name that `text` starts with: a token, in the words of RFC 9110. */
 static size_t token_length(const char *text) {
@@ -15,20 +17,34 @@ static size_t token_length(const char *text) {
                         "!#$%&'*+-.^_`|~");
 }
 
-static int check_request(const aw_request *request, aw_response *response) {
+/* Each of the next two returns what is wrong, or NULL. */
+static const char *check_url(const char *url) {
+    if (strncasecmp(url, "http://", 7) != 0 && strncasecmp(url, "https://", 8) != 0)
+        return "it does not start with http:// or https://";
+    return strpbrk(url, "\t\r\n") ? "it holds a control character" : NULL;
+}
+
+static const char *check_fields(const aw_request *request) {
     const char *method = request->method;
-    if (!request->url)
-        return aw_response_fail(response, -EINVAL, "no URL");
     if (method && (!method[0] || method[token_length(method)]))
-        return aw_response_fail(response, -EINVAL, "the method is not a single word");
+        return "the method is not a single word";
     if (isnan(request->timeout) || request->timeout < 0)
-        return aw_response_fail(response, -EINVAL, "the timeout is not a positive number");
+        return "the timeout is not a positive number";
     if (request->stream && request->sink)
-        return aw_response_fail(response, -EINVAL, "both a stream and a sink");
+        return "both a stream and a sink";
     if (request->resume && !(request->resume->resumable && request->resume->headers))
-        return aw_response_fail(response, -EINVAL, "the earlier response cannot be continued");
+        return "the earlier response cannot be continued";
     if (!request->body && request->body_size > 0)
-        return aw_response_fail(response, -EINVAL, "a body_size with no body");
+        return "a body_size with no body";
+    if (request->body && request->body_size == 0 && *(const char *)request->body)
+        return "a body with no body_size";
+    return NULL;
+}
+
+static int check_request(const aw_request *request, aw_response *response) {
+    const char *problem = check_fields(request);
+    if (problem)
+        return aw_response_fail(response, -EINVAL, "%s", problem);
     for (size_t i = 0; request->headers && request->headers[i]; i++) {
         const char *header = request->headers[i];
         size_t name = token_length(header);
@@ -39,52 +55,48 @@ static int check_request(const aw_request *request, aw_response *response) {
     return 0;
 }
 
-/* Moves a login out of a URL and into the hop, so that no response shows it. */
-static int take_login(aw_hop *hop, char *url) {
-    if (!aw_link_has_login(url))
-        return 0;
-    free(hop->login_url);
-    hop->login_url = strdup(url);
-    aw_link_remove_login(url);
-    return hop->login_url ? 0 : -ENOMEM;
+/* Where "user:password@" lies in any text that is meant as a URL. Returns its length. */
+static size_t find_credentials(char *url, char **start) {
+    char *slash = url + strcspn(url, "/?#@");
+    *start = slash[0] == '/' ? slash + strspn(slash, "/") : url;
+    const char *at = memrchr(*start, '@', strcspn(*start, "/?#"));
+    return at ? at + 1 - *start : 0;
 }
 
-static int take_first_login(aw_hop *hop, aw_response *response) {
-    if (!response->url || !aw_link_has_login(response->url))
+/* Gives *url the resolved URL, or a bad one as it came, with *problem set. Credentials go to the
+ * hop instead, so that no response shows them. */
+static int resolve(aw_hop *hop, const char *base, const char *reference, char **url,
+                   const char **problem) {
+    if (!(*url = malloc(url_room(base, reference))))
+        return -ENOMEM;
+    if ((*problem = url_resolve_into(*url, base, reference)))
+        memcpy(*url, reference, strlen(reference) + 1);
+    char *credentials;
+    size_t size = strchr(*url, '@') ? find_credentials(*url, &credentials) : 0;
+    if (size == 0)
         return 0;
-    response->own_url = strdup(response->url);
-    response->url = response->own_url ? response->own_url : "";
-    return response->own_url ? take_login(hop, response->own_url) : -ENOMEM;
+    free(hop->credentials_url);
+    hop->credentials_url = strdup(*url);
+    memmove(credentials, credentials + size, strlen(credentials + size) + 1);
+    return hop->credentials_url ? 0 : -ENOMEM;
 }
 
-static int find_location(aw_hop *hop, aw_response *response) {
-    const char *target = aw_response_header(response, "Location");
-    if (!target || !target[0])
-        return 0;
-    response->location = aw_link_of_location(response->url, target);
-    return response->location ? take_login(hop, response->location) : -ENOMEM;
-}
-
-static void clear_error(aw_response *response) {
-    response->error = 0;
-    response->cause[0] = '\0';
-}
-
-static int check_url(const char *url, aw_response *response) {
-    if (aw_link_is_http(url))
-        return 0;
-    return aw_response_fail(response, -EINVAL, "%s does not start with http:// or https://",
-                            response->location ? "the redirect's target" : "the URL");
+/* Cookies stay with the credentials that the request has shown, wherever it is sent on to. */
+static int choose_jar(aw_http *client, aw_hop *hop, const aw_request *request) {
+    aw_jar *jar = aw_jar_acquire(client->cookies, hop->credentials_url,
+                                 aw_request_header(request, "Authorization"));
+    aw_jar_release(hop->jar);
+    hop->jar = jar;
+    return jar ? 0 : -ENOMEM;
 }
 
 /* Moves the response on to its location, changing the request as a browser would. */
 static void redirect(aw_hop *hop, aw_response *response) {
     aw_request *request = &hop->request;
-    const char *method = aw_request_method(request);
-    if (request->headers && !aw_link_shares_credentials(response->url, response->location))
+    if (!url_shares_credentials(response->url, response->location))
         request->headers = NULL;
-    if ((response->status == 303 && strcmp(method, "HEAD") != 0) ||
-        (response->status <= 302 && strcmp(method, "POST") == 0)) {
+    if ((response->status == 303 && !aw_request_method_is(request, "HEAD")) ||
+        (response->status <= 302 && aw_request_method_is(request, "POST"))) {
         request->method = request->body = NULL;
         request->body_size = 0;
         hop->body_dropped = true;
@@ -99,13 +111,9 @@ static void redirect(aw_hop *hop, aw_response *response) {
 static int send_hop(aw_http *client, aw_hop *hop, aw_response *response) {
     const aw_hooks *hooks = hop->request.hooks;
     const char *url = response->location ? response->location : response->url;
-    if (check_url(url, response))
+    if (hooks && hooks->before &&
+        aw_response_fail_errno(response, hooks->before(hop->request.hooks_arg, url, response)))
         return response->error;
-    int error = hooks && hooks->before ? hooks->before(hop->request.hooks_arg, url, response) : 0;
-    if (error && response->cause[0])
-        return response->error = error;
-    if (error)
-        return aw_response_fail_errno(response, error);
     if (response->location)
         redirect(hop, response);
 
@@ -121,20 +129,29 @@ static int send_hop(aw_http *client, aw_hop *hop, aw_response *response) {
     return response->error;
 }
 
-static void follow(aw_http *client, aw_hop *hop, aw_response *response) {
-    while (send_hop(client, hop, response) == -EREMOTEIO && !response->location &&
-           aw_status_is_redirect(response->status)) {
-        int error = find_location(hop, response);
-        if (!error && (!response->location || hop->request.keep_redirect))
-            return;
-        clear_error(response);
-        if (error)
-            aw_response_fail_errno(response, error);
-        else if (response->redirects == client->options.max_redirects)
-            aw_response_fail(response, -ELOOP, "more than %u redirects", response->redirects);
-        if (response->error)
-            return;
-    }
+/* Sets the location of a redirect, and returns whether to go there. */
+static bool find_next_hop(aw_http *client, aw_hop *hop, aw_response *response) {
+    const char *problem;
+    int error = resolve(hop, response->url, aw_response_header(response, "Location"),
+                        &response->location, &problem);
+    if (!error && hop->request.keep_redirect)
+        return false;
+    response->error = 0;
+    response->cause[0] = '\0';
+    if (error)
+        aw_response_fail_errno(response, error);
+    else if (response->redirects == client->options.max_redirects)
+        aw_response_fail(response, -ELOOP, "more than %u redirects", response->redirects);
+    else if (problem)
+        aw_response_fail(response, -EINVAL, "cannot follow a redirect: %s", problem);
+    return !response->error;
+}
+
+static void follow(aw_http *client, const aw_request *request, aw_hop *hop, aw_response *response) {
+    while (aw_response_fail_errno(response, choose_jar(client, hop, request)) == 0 &&
+           send_hop(client, hop, response) == -EREMOTEIO && !response->location &&
+           aw_response_is_redirect(response) && find_next_hop(client, hop, response))
+        continue;
 }
 
 int aw_http_send(aw_http *client, const aw_request *request, aw_response *response) {
@@ -144,12 +161,17 @@ int aw_http_send(aw_http *client, const aw_request *request, aw_response *respon
     if (request->timeout == 0)
         hop.request.timeout = client->options.timeout;
     hop.time_left = hop.request.timeout > 0 ? hop.request.timeout : INFINITY;
-    int error = take_first_login(&hop, response);
+    const char *given = request->url ? request->url : "", *problem = NULL;
+    int error = resolve(&hop, NULL, given, &response->own_url, &problem);
+    response->url = response->own_url ? response->own_url : "";
     if (cancelled || error)
         aw_response_fail_errno(response, cancelled ? cancelled : error);
+    else if (problem || (problem = check_url(given)))
+        aw_response_fail(response, -EINVAL, "bad URL: %s", problem);
     else if (check_request(request, response) == 0)
-        follow(client, &hop, response);
-    free(hop.login_url);
+        follow(client, request, &hop, response);
+    aw_jar_release(hop.jar);
+    free(hop.credentials_url);
     return response->error;
 }
 
