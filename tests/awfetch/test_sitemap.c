@@ -61,11 +61,20 @@ Test(sitemap, is_read_as_xml) {
 Test(sitemap, is_known_whatever_its_name_type_and_packing) {
     size_t size;
     const char *packed = pack(TWO, &size);
-    for (const char *const *type = ARGS("application/gzip", "text/plain", "", "text/xml"); *type;
-         type++) {
+    for (const char *const *type =
+             ARGS("application/gzip", "text/html", "text/plain", "", "text/xml");
+         *type; type++) {
         cr_assert_str_eq(read_body("s1.gz", *type, packed, size), "http://h/a http://h/b ");
         cr_assert_str_eq(read_body("s", *type, TWO, strlen(TWO)), "http://h/a http://h/b ");
     }
+}
+
+Test(sitemap, of_50000_entries_is_read_whole) {
+    char *text = test_alloc(50000 * 60), *end = stpcpy(text, "<urlset>");
+    for (int i = 0; i < 50000; i++)
+        end += sprintf(end, "<url><loc>http://h/%d</loc></url>", i);
+    stpcpy(end, "</urlset>");
+    cr_assert_eq(count_occurrences(read_xml(text), " "), 50000);
 }
 
 Test(sitemap, fails_wherever_it_is_cut) {

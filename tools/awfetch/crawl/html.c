@@ -281,15 +281,15 @@ static char *read_raw_text(struct html *html, char *start) {
 
 static void read_unread(struct html *html) {
     struct bytes *unread = &html->unread;
-    memset(bytes_reserve(unread, sizeof(uint64_t)), 0, sizeof(uint64_t)); /* for skip_to */
-    char *at = unread->data, *end = at + unread->size;
-    for (char *before = NULL; at != before;) {
+    char *end = memset(bytes_reserve(unread, 8), 0, 8); /* skip_to reads that far */
+    char *at = end - unread->size, *before;
+    do {
         before = at;
         html->token = end;
         at = html->raw          ? read_raw_text(html, at)
              : html->terminator ? read_comment(html, at)
                                 : read_markup(html, at);
-    }
+    } while (at != before);
     if (end - html->token > HTML_MAX_VALUE)
         end = mempcpy(html->token + SLICE, end - SLICE, SLICE);
     html->unfinished = unread->size = end - at;

@@ -161,10 +161,11 @@ static bool sniff(struct links *links) {
     links->sniffed = true;
     bytes_add(&start, "", 0);
     sniff_charset(links, start.data);
-    if (links->type == UNTYPED &&
-        memchr("<\xEF\xFE\xFF", start.data[strspn(start.data, SPACES)], 4))
+    char first = start.data[strspn(start.data, SPACES)];
+    if (links->type == UNTYPED && first &&
+        strchr("<\xEF\xFE\xFF", first)) /* or a byte order mark */
         links->type = PAGE;
-    if (links->type != PAGE || strstr(start.data, "urlset") || strstr(start.data, "sitemapindex"))
+    if (links->type != PAGE || !strcasestr(start.data, "<html"))
         links->sitemap = sitemap_open(links->type == XML, take_loc, &links->pending);
     bool more = read_body(links, start.data, start.size);
     free(start.data);

@@ -1,5 +1,6 @@
 #include "sitemap.h"
 
+#include <ctype.h>
 #include <expat.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ struct sitemap {
     void (*found)(void *arg, const char *loc);
     void *arg;
     bool is_xml, other_root, in_loc;
-    size_t size, depth;
+    size_t size, parsed, depth; /* `parsed` is what `size` was at the last tag or text */
     struct bytes loc_name, loc; /* the first is empty until the root has been seen */
     char problem[160];
 };
@@ -26,6 +27,7 @@ struct sitemap {
 static void start_element(void *arg, const char *name, const char **attributes) {
     (void)attributes;
     struct sitemap *sitemap = arg;
+    sitemap->parsed = sitemap->size;
     if (sitemap->depth++ == 0) {
         const char *local = strchr(name, ':') ? strchr(name, ':') + 1 : name;
         bytes_printf(&sitemap->loc_name, "%.*sloc", (int)(local - name), name);
@@ -39,6 +41,7 @@ static void start_element(void *arg, const char *name, const char **attributes) 
 
 static void add_text(void *arg, const char *text, int size) {
     struct sitemap *sitemap = arg;
+    sitemap->parsed = sitemap->size;
     if (sitemap->in_loc && sitemap->loc.size < MAX_TOKEN)
         bytes_add(&sitemap->loc, text, size);
 }
@@ -73,13 +76,13 @@ static void stop(struct sitemap *sitemap, const char *why, bool suspected) {
 
 /* XML allows no blank line before its declaration, but many a sitemap has one. */
 static void parse(struct sitemap *sitemap, const char *data, size_t size) {
-    for (; !sitemap->size && size && memchr(" \t\r\n", *data, 4); size--)
+    for (; !sitemap->size && size && isspace((unsigned char)*data); size--)
         data++;
     sitemap->size += size;
     if (XML_Parse(sitemap->parser, data, (int)size, false) != XML_STATUS_OK)
         stop(sitemap, XML_ErrorString(XML_GetErrorCode(sitemap->parser)),
              memmem(data, size, "urlset", 6) || memmem(data, size, "sitemapindex", 12));
-    else if (sitemap->size - XML_GetCurrentByteIndex(sitemap->parser) > MAX_TOKEN + size)
+    else if (sitemap->size - sitemap->parsed > MAX_TOKEN)
         stop(sitemap, "a tag or comment is over 1 MiB", false);
     else if (sitemap->gzip && sitemap->size > SITEMAP_MAX_SIZE)
         stop(sitemap, "it unpacks to over 50 MiB", false);

@@ -15,8 +15,14 @@ unsigned hash_bytes(const void *data, size_t size);
 
 /* Empties a uthash table, and frees its items. */
 #define HASH_FREE(table)                                                                           \
-    for (__typeof__(table) item; (item = (table)); free(item))                                     \
-    HASH_DEL(table, item)
+    do {                                                                                           \
+        __typeof__(table) item = (table), next;                                                    \
+        HASH_CLEAR(hh, table);                                                                     \
+        for (; item; item = next) {                                                                \
+            next = item->hh.next;                                                                  \
+            free(item);                                                                            \
+        }                                                                                          \
+    } while (0)
 
 /* 64 bits of `text`. File names and --resume depend on it, so it may never change. */
 uint64_t hash_text(uint64_t seed, const char *text);
