@@ -2,7 +2,7 @@
 
 COURSE_TEST = $(RUNNER_SETTINGS) PYTHONPATH=tools/course/runner $(PYTHON) -B
 
-.PHONY: check-exercises check-project check-work
+.PHONY: check-exercises check-project check-mutants check-work
 check-exercises:
 	@$(NEEDS) course sanitizers
 	@$(COURSE_TEST) tests/course/test_exercises.py
@@ -10,7 +10,12 @@ check-exercises:
 check-project:
 	@$(NEEDS) build test arm64
 	@$(MAKE) $(PARALLEL) $(SERVER) $(BUILD)/reference/fetch >/dev/null
-	@$(RUNNER_SETTINGS) tests/course/prove.sh
+	@$(COURSE_TEST) tests/course/test_steps.py $(PROOFS)
+
+MUTANTS ?= --sample 60
+check-mutants:
+	@$(NEEDS) course sanitizers
+	@$(COURSE_TEST) tests/course/mutate.py $(MUTANTS)
 
 check-work:
 	@$(NEEDS) build test ci

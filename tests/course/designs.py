@@ -1,4 +1,4 @@
-"""Right answers to the steps, and a way to run the checks on them."""
+"""A right answer to the steps, other than the reference."""
 import re
 from pathlib import Path
 
@@ -10,15 +10,16 @@ HERE = Path(__file__).parent
 LAST_STEP_OF_FETCH = 12
 
 
-def second_design() -> Files:
-    """Step 12 on a runtime that shares no code with the reference. The program is the same."""
+def second_design(step: int = LAST_STEP_OF_FETCH) -> Files:
+    """The reference of step 12 or later, with none of the runtime of steps 4 to 11."""
     own = files.read_tree(HERE / "second_design")
     fields = re.findall(rb"^(\w+): (.*)", own.pop("fields.txt"), re.MULTILINE)
 
     def fill(found: re.Match[bytes]) -> bytes:
         return b" ".join(text for name, text in fields if name == found[1])
 
-    headers = {name: re.sub(rb"/\* Your fields for (\w+)\. \*/", fill, text)
-               for name, text in starters.sources(LAST_STEP_OF_FETCH).items()}
-    reference = starters.reference(LAST_STEP_OF_FETCH)
-    return headers | own | {name: reference[name] for name in ("fetch.c", "pool.c", "pool.h")}
+    runtime = starters.reference(LAST_STEP_OF_FETCH - 1).keys() - {"fetch.c"}
+    starter = starters.sources(step)
+    rest = {name: text for name, text in starters.reference(step).items() if name not in runtime}
+    return rest | {name: re.sub(rb"/\* Your fields for (\w+)\. \*/", fill, starter[name])
+                   for name in runtime & starter.keys()} | own

@@ -19,6 +19,7 @@ static void record(void *name, unsigned events) {
 }
 
 static void expect_turn(const char *expected, const char *why) {
+    errno = EDOM; /* which means nothing unless a call has failed */
     OK(aw_loop_turn(loop, false));
     expect_notes(expected, why);
 }
@@ -91,6 +92,35 @@ CHECK(a_hang_up_counts_as_ready, "When may_sleep is false, the timeout is 0.") {
         expect_turn("pipe:write", "EPOLLHUP and EPOLLERR count as every event that is watched.");
         aw_unwatch(loop, ends[end]);
     }
+}
+
+CHECK(a_turn_that_may_not_sleep_never_does, "When may_sleep is false, the timeout is 0.") {
+    begin();
+    OK(aw_watch(loop, a.ours, AW_READ, record, "a"));
+    long before = status_field("voluntary_ctxt_switches");
+    for (int i = 0; i < 100; i++)
+        expect_turn("", "Nothing has been sent.");
+    EXPECT(status_field("voluntary_ctxt_switches") - before < 50, true,
+           "Most of 100 turns slept. When may_sleep is false, the timeout is 0.");
+}
+
+/* A loop on poll has no system call to fail in either place. */
+CHECK(a_failure_is_a_negative_errno, "Return -errno, with the minus sign.") {
+    struct rlimit limit;
+    getrlimit(RLIMIT_NOFILE, &limit);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max});
+    int error = aw_loop_create(&loop);
+    setrlimit(RLIMIT_NOFILE, &limit);
+    if (error) {
+        EXPECT(error, -EMFILE, "aw_loop_create could not get a descriptor.");
+        close(STDIN_FILENO); /* so the loop's own is 0, which is no failure */
+        OK(aw_loop_create(&loop));
+    }
+    OK(aw_watch(loop, connect_pair().ours, AW_WRITE, record, "a"));
+    expect_turn("a:write", "aw_loop_create returned 0, so the loop has to work.");
+    error = aw_watch(loop, 500, AW_READ, record, "closed");
+    if (error)
+        EXPECT(error, -EBADF, "aw_watch was given a descriptor that is not open.");
 }
 
 CHECK(any_number_can_be_watched, "The table has to hold an entry at index fd, which may be 0.") {

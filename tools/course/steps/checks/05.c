@@ -44,6 +44,19 @@ CHECK(a_turn_that_may_not_sleep_does_not_wait_for_a_timer,
     EXPECT(fired, false, "It is not due for 100 seconds.");
 }
 
+CHECK(a_virtual_clock_never_sleeps_for_a_timer,
+      "It looks at the descriptors with a timeout of 0.") {
+    begin();
+    long before = status_field("voluntary_ctxt_switches");
+    for (int i = 0; i < 100; i++) {
+        OK(aw_timer_start(loop, &timer[0], 1, set, &(bool){0}));
+        OK(aw_loop_turn(loop, false));
+        OK(aw_loop_run(loop));
+    }
+    EXPECT(status_field("voluntary_ctxt_switches") - before < 50, true,
+           "It slept for most of 100 timers. On a virtual clock their timeout is 0.");
+}
+
 CHECK(a_timer_that_is_overdue_fires_at_once, "To epoll_wait, a negative timeout means for ever.") {
     OK(aw_loop_create(&loop));
     bool fired = false;

@@ -10,6 +10,7 @@ static int receive(void *unused) {
     (void)unused;
     char text[16] = "";
     size_t received = 99;
+    errno = EDOM; /* which means nothing unless a call has failed */
     int error = aw_recv(pair.ours, text, sizeof text - 1, &received);
     note("%s/%zu/%s", text, received, result_name(error));
     return error;
@@ -128,6 +129,7 @@ static int bind_loopback(int family) {
 }
 
 static int connect_to_address(void *fd) {
+    errno = EDOM;
     return aw_connect((struct sockaddr *)&address, address_length, fd);
 }
 
@@ -173,7 +175,7 @@ static int change_errno(void *done) {
 
 REAL_TIME_CHECK(other_tasks_may_change_errno, "Read errno before you park.") {
     pair = connect_pair();
-    bind_loopback(AF_INET);
+    int listener = bind_loopback(AF_INET), fd;
     bool done = false;
     size_t received = 0;
     aw_group group;
@@ -181,7 +183,10 @@ REAL_TIME_CHECK(other_tasks_may_change_errno, "Read errno before you park.") {
     aw_spawn(&group, receive_all, &received);
     aw_spawn(&group, change_errno, &done);
     EXPECT(send_message(NULL), 0, "Read errno before you park.");
-    EXPECT(connect_to_address(&(int){0}), -ECONNREFUSED, "Read errno before you park.");
+    EXPECT(connect_to_address(&fd), -ECONNREFUSED, "Read errno before you park.");
+    listen(listener, 1);
+    EXPECT(connect_to_address(&fd), 0, "errno means nothing unless a call has just failed.");
+    aw_close(fd);
     done = true;
     OK(aw_group_close(&group));
 }

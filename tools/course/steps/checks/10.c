@@ -50,16 +50,25 @@ TASK_CHECK(
                  "Only the wait in aw_group_close is not to be cancelled. The next is ordinary.");
 }
 
-static int leave_scopes_then_sleep(void *unused) {
+static void run_one_task_after_another(void) {
+    aw_group group;
+    open_group(&group);
+    aw_spawn(&group, nap, NAP("B", 1, 0));
+    aw_sleep(2);
+    aw_spawn(&group, nap, NAP("C", 1, 0));
+    OK(aw_group_close(&group));
+}
+
+static int leave_scopes_then_sleep(void *name) {
     OK(aw_wait_for(5, nap, NAP("A", 1, 0)));
-    OK(aw_wait_for(5, nap, NAP("B", 1, 0)));
-    return close_then_sleep(unused);
+    run_one_task_after_another();
+    return nap(NAP(name, 100, 0));
 }
 
 TASK_CHECK(a_scope_that_is_left_is_out_of_the_tree,
            "aw_wait_for, aw_group_close and the end of a task each take a scope out of its list.") {
-    note_result("deadline", aw_wait_for(9, leave_scopes_then_sleep, NULL));
-    expect_notes("A@1 B@2 child@3 closer@9:-ECANCELED deadline@9:-ETIMEDOUT",
+    note_result("deadline", aw_wait_for(9, leave_scopes_then_sleep, "D"));
+    expect_notes("A@1 B@2 C@4 D@9:-ECANCELED deadline@9:-ETIMEDOUT",
                  "Four scopes were entered and left before the one around them was cancelled.");
 }
 

@@ -79,11 +79,30 @@ CASE(in_order_reports_in_the_order_given, ANY, ANY) {
     EXPECT(count_ok(result, 4) == 3, "the bad URL to fail alone");
 }
 
+CASE(ten_thousand_urls_fit_in_either_order, ANY, ANY) {
+    for (int in_order = 0; in_order < 2; in_order++) {
+        start_all(repeated("http://", 10000), in_order ? ARGS("IN_ORDER=1") : NULL);
+        process_wait(process);
+        expect_status(1, "since every URL is bad");
+        EXPECT(count_occurrences(process->out, "\n") == 10000, "a result for each of 10,000 URLs");
+    }
+}
+
 CASE(ctrl_c_closes_every_socket_and_frees_every_task, ANY, ANY) {
     start_all(repeated(at(HANG), 50), NULL);
     expect_in_flight(50);
     interrupt();
     EXPECT(process->out_size == 0, "no result for a URL that Ctrl-C left unfinished");
+}
+
+/* A bad URL fails without waiting, so it gets a result if it is ever started. */
+CASE(ctrl_c_starts_no_further_url, LIMIT, ANY) {
+    start_with(
+        (struct launch){.argv = ARGS("--json", "--timeout", "100", "-c", "1", "-i", "-"),
+                        .input = textf("%s%s", repeated(at(HANG), 3), repeated("http://", 9))});
+    expect_in_flight(1);
+    interrupt();
+    EXPECT(process->out_size == 0, "no result for a URL whose turn had not come at Ctrl-C");
 }
 
 static long kib_mapped_for(size_t urls) {
@@ -141,4 +160,20 @@ CASE(a_last_word_on_an_idle_connection_is_no_reply, LIMIT, ANY) {
     reply(next_request(listener), "200 OK");
     process_wait(process);
     EXPECT(count_ok(results(3), 3) == 3, "three good results: the 408 came before the request");
+}
+
+CASE(the_count_of_connections_holds_while_they_are_made_or_refused, LIMIT, ANY) {
+    enum { HOSTS = 200 };
+    server = practice_start(ARGS("--hosts", textf("%d", HOSTS)));
+    int closed_port;
+    loopback_bind(&closed_port);
+    const char *list = repeated(textf("http://127.0.0.1:%d/", closed_port), HOSTS);
+    for (int host = 1; host <= HOSTS; host++)
+        list = textf("%shttp://127.0.0.%d:%d/bytes/1?delay=5\n", list, host, server.port);
+    run_with((struct launch){.argv = ARGS("--json", "--timeout", "100", "-c", "1000", "-i", "-"),
+                             .input = list,
+                             .hard_files = 80});
+    const struct result *result = results(2 * HOSTS);
+    for (int i = HOSTS; i < 2 * HOSTS; i++)
+        expect_ok(&result[i], 1);
 }

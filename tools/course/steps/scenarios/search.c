@@ -1,7 +1,9 @@
 /* Looks for a scenario that fails, and shrinks it. Scenarios run in child processes, so that a
  * crash or a hang is just one more way to fail. The last run is in the check's own process, where
  * the monitor explains it and a debugger can follow. */
+#include <ctype.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
@@ -109,7 +111,7 @@ static void run_in_child(int end, int patience) {
     trial->finished = false;
     pid_t child = fork();
     if (child < 0)
-        check_fail("Cannot start a process for the scenarios: %s.\n", strerror(errno));
+        check_fail("Cannot start a process for the scenarios: %s.", strerror(errno));
     if (child == 0) {
         /* Nothing can be written to the reading end, so the monitor gives up its slow report. */
         dup2(ends[0], STDOUT_FILENO);
@@ -148,8 +150,16 @@ static void print_lines(const char *title, const struct log *lines, int first_wr
     }
 }
 
+static void print_for_shell(const char *word) {
+    for (const char *c = word; *c; c++) {
+        if (isascii(*c) && !isalnum(*c) && !strchr("/._-", *c))
+            putchar('\\');
+        putchar(*c);
+    }
+}
+
 static void save_program(const char *project) {
-    char path[4096];
+    char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/given/examples/scenario.c", project);
     FILE *file = fopen(path, "w");
     if (!file)
@@ -157,12 +167,10 @@ static void save_program(const char *project) {
     print_program(file, &trial->scenario);
     fclose(file);
     printf("\nIt is saved as %s. To run it:\n$ make -C ", path);
-    for (int i = 0; i < 2; i++) { /* quoted for the shell */
-        putchar('\'');
-        for (const char *c = project; *c; c++)
-            *c == '\'' ? fputs("'\\''", stdout) : putchar(*c);
-        fputs(i == 0 ? "' build/scenario && " : "'/build/scenario\n", stdout);
-    }
+    print_for_shell(project);
+    fputs(" build/scenario && ", stdout);
+    print_for_shell(project);
+    puts("/build/scenario");
 }
 
 static void print_trial(const char *introduction) {
@@ -190,7 +198,7 @@ static void fail_alone(struct scenario scenario) {
     print_trial("A random scenario went wrong. This is as much of it as the fault needs:");
     run_trial();
     check_fail("The first difference is marked. Tasks that are ready together may run in any "
-               "order.\n");
+               "order.");
 }
 
 /* The scenario was right in a process of its own, so run those before it too. */
@@ -200,7 +208,7 @@ static void fail_in_sequence(int step, int first) {
     run_seeds(step, end);
     if (trial->seed < end && judge() == WRONG) {
         print_trial("This random scenario is right by itself, but wrong after others:");
-        check_fail("Look for a global that keeps something from one loop or aw_run to the next.\n");
+        check_fail("Look for a global that keeps something from one loop or aw_run to the next.");
     }
 }
 
