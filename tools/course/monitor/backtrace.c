@@ -90,7 +90,8 @@ static bool symbolize(const void *address, char *text, size_t size, struct locat
 }
 
 static bool is_plumbing(const char *path) {
-    static const char *const folders[] = {"course/monitor/", "course/harness/", "internal/monitor/"};
+    static const char *const folders[] = {"course/monitor/", "course/harness/", "internal/monitor/",
+                                          "/scenarios/"};
     for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
         if (strstr(path, folders[i]))
             return true;
