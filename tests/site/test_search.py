@@ -13,7 +13,7 @@ QUERIES = {
     "aw_queue_put(&queue, item);": ["docs/api/", "06_semaphore/1-queues"],
     "-EAGAIN": ["02_nonblocking/index"],
     "EPOLLET": ["03_select_loop/index"],
-    "'-ECANCELED'": ["05_coroutines/4-cancellation", "docs/api/tasks"],
+    "'EINPROGRESS'": ["02_nonblocking/index"],
     "swapcont": ["05_coroutines/2-stacks"],
     '"PRACTICE_URL is not set"': ["docs/troubleshooting"],
     "all: PRACTICE_URL is not set. Run this under the practice server:": ["docs/troubleshooting"],

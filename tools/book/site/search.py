@@ -17,7 +17,8 @@ from page import Page
 
 # Pages that only mention things rank below those that explain them.
 WEIGHTS = {"CHANGELOG": 0.4, "overview": 0.7, "docs/benchmarks": 0.7, "docs/contributing": 0.6,
-           "docs/glossary": 0.85, "/step-": 0.7, "#further-reading": 0.3, "#your-turn": 0.5}
+           "docs/glossary": 0.7, "docs/asyncio": 0.5, "6-runtimes": 0.6, "/exercises/": 0.5,
+           "/step-": 0.7, "#further-reading": 0.3, "#your-turn": 0.5, "docs/troubleshooting": 1.4}
 GLOSSARY = Path("docs/glossary.md")
 
 

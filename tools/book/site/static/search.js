@@ -6,7 +6,8 @@
 /**
  * @typedef {{address: string, page: string, heading: string, text: string, terms: string,
  *            weight: number}} Section
- * @typedef {Section & {words: string[], counts: Map<string, number>}} Indexed
+ * @typedef {Section & {words: string[], counts: Map<string, number>,
+ *                      defined: Set<string>}} Indexed
  */
 
 {
@@ -14,7 +15,7 @@
     const [input] = dialog.getElementsByTagName("input");
     const [status] = dialog.getElementsByTagName("p"), [list] = dialog.getElementsByTagName("ol");
     const indexAddress = new URL(String(dialog.dataset.index), location.href);
-    const HEADING = 6, TERM = 3, FIRST = 1.6, MOST_RESULTS = 12, EXCERPT = 180;
+    const HEADING = 6, TERM = 3, EXPLAINS = 2.2, MOST_RESULTS = 12, EXCERPT = 180;
 
     /** @type {(text: string) => string[]} */
     const wordsOf = text => text.toLowerCase().match(/(?<![\w-])--[a-z][\w-]*|\w+/g) || [];
@@ -29,7 +30,7 @@
             for (const word of field)
                 for (const form of new Set([word, word.replace(/^--/, "")]))
                     counts.set(form, (counts.get(form) || 0) + weight);
-        return {...section, words, counts};
+        return {...section, words, counts, defined: new Set(wordsOf(section.terms))};
     };
 
     // A script, since a page that was opened from disk may not fetch. A failure is not remembered.
@@ -69,12 +70,13 @@
             const rarity = Math.log(1 + sections.length / (1 + found.filter(Boolean).length));
             const onPage = new Map();
             sections.forEach(({page}, at) => onPage.set(page, (onPage.get(page) || 0) + found[at]));
-            // The course explains a word where it first uses it, and a page that goes on using it
-            // is about it.
+            // The course explains a word where it defines it or first uses it, and a page that
+            // goes on using it is about it.
             const first = sections.find((_, at) => found[at]);
             sections.forEach((section, at) => {
                 const uses = onPage.get(section.page);
-                const about = (section === first ? FIRST : 1) * uses / (uses + 4);
+                const explains = section.defined.has(word) || section === first;
+                const about = (explains ? EXPLAINS : 1) * uses / (uses + 4);
                 const damping = 2 * (0.7 + 0.3 * section.words.length / usual);
                 scores[at] += about * rarity * found[at] / (found[at] + damping);
             });
@@ -84,7 +86,7 @@
             const order = pairsFound(query, section.words) / Math.max(1, query.length - 1);
             return [{section, score: scores[at] * section.weight * (1 + 4 * order)}];
         }).sort((a, b) => b.score - a.score);
-        return ranked.filter(({score}) => score > ranked[0].score / 3).map(({section}) => section)
+        return ranked.filter(({score}) => score > ranked[0].score / 8).map(({section}) => section)
             .filter((section, at, all) => all.findIndex(({page}) => page === section.page) === at)
             .slice(0, MOST_RESULTS);
     };
