@@ -1,8 +1,8 @@
 # Proofs of the course's checks and commands, and what clang-tidy needs to read its C.
 
-COURSE_TEST = $(RUNNER_SETTINGS) PYTHONPATH=tools/course/runner $(PYTHON) -B
+COURSE_TEST = $(RUNNER_SETTINGS) PYTHONPATH=tools/course/runner:tests/site $(PYTHON) -B
 
-.PHONY: check-exercises check-project check-mutants check-work
+.PHONY: check-exercises check-project check-mutants check-monitor check-work
 check-exercises:
 	@$(NEEDS) course sanitizers
 	@$(COURSE_TEST) tests/course/test_exercises.py
@@ -16,6 +16,10 @@ MUTANTS ?= --sample 60
 check-mutants:
 	@$(NEEDS) course sanitizers
 	@$(COURSE_TEST) tests/course/mutate.py $(MUTANTS)
+
+check-monitor:
+	@$(NEEDS) course sanitizers server gdb browser
+	@$(COURSE_TEST) -m unittest discover -s tests/course/monitor $(TEST_FLAGS)
 
 check-work:
 	@$(NEEDS) build test ci

@@ -1,7 +1,7 @@
 # Every .c and .S file in this folder is part of your program.
 #
 #   make               ./fetch, optimised
-#   make fetch-debug   ./fetch-debug, with the sanitizers, for gdb
+#   make fetch-debug   ./fetch-debug, which reports crashes and leaks, and at Ctrl-\ its tasks
 #   make build/NAME    examples/NAME.c, or given/examples/NAME.c, on your runtime
 CFLAGS ?= -O2 -g
 # Stack clash protection keeps a large frame from stepping over the guard below a task's stack.
@@ -18,12 +18,7 @@ fetch: $(SOURCES) $(HEADERS) $(GIVEN_OBJECTS)
 	@echo '  CC $@'
 	@$(CC) $(FLAGS) $(CFLAGS) -o $@ $(SOURCES) $(GIVEN_OBJECTS) -lm
 
-# AddressSanitizer cannot follow a switch of stacks, so from step 6 it watches only the heap.
-HEAP_ONLY := $(if $(findstring clang,$(shell $(CC) --version)),-Qunused-arguments -mllvm -,--param=)asan-stack=0
-fetch-debug: $(SOURCES) $(HEADERS) $(GIVEN)
-	@echo '  CC $@'
-	@$(CC) $(FLAGS) -g -no-pie -fsanitize=address,undefined -o $@ $(SOURCES) $(GIVEN) -lm \
-	    $(if $(shell grep -l aw_context_make $(SOURCES)),$(HEAP_ONLY))
+include given/internal/monitor/fetch-debug.mk
 
 BUILD_EXAMPLE = $(CC) $(FLAGS) $(CFLAGS) -o $@ $< $(filter-out fetch.c,$(SOURCES)) $(GIVEN_OBJECTS) -lm
 build/%: examples/%.c $(SOURCES) $(HEADERS) $(GIVEN_OBJECTS)

@@ -66,8 +66,10 @@ struct backtrace monitor_unwind(void) {
     return backtrace;
 }
 
-static const char *relative(const char *path) {
+static char *relative(char *path) {
     static char directory[4096];
+    for (char *dot; (dot = strstr(path, "/./"));)
+        memmove(dot, dot + 2, strlen(dot + 2) + 1);
     size_t length = getcwd(directory, sizeof directory) ? strlen(directory) : 0;
     if (strncmp(path, directory, length) == 0 && path[length] == '/')
         path += length + 1;
@@ -90,8 +92,8 @@ static bool symbolize(const void *address, char *text, size_t size, struct locat
 }
 
 static bool is_plumbing(const char *path) {
-    static const char *const folders[] = {"course/monitor/", "course/harness/", "internal/monitor/",
-                                          "/scenarios/"};
+    static const char *const folders[] = {"tools/course/monitor/", "tools/course/harness/",
+                                          "internal/monitor/", "/scenarios/"};
     for (size_t i = 0; i < sizeof folders / sizeof *folders; i++)
         if (strstr(path, folders[i]))
             return true;

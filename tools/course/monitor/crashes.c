@@ -51,50 +51,49 @@ static const struct meaning *meaning_of(const char *kind) {
     return meaning;
 }
 
-static _Noreturn void finish(const struct backtrace *backtrace) {
-    monitor_print_state(backtrace);
+static _Noreturn void finish(struct backtrace backtrace) {
+    monitor_print_state(&backtrace);
     monitor_print_hint();
     monitor_end();
 }
 
-void monitor_fail_overflow(const struct backtrace *backtrace) {
-    monitor_begin();
+/* The last 64th counts too, since a push faults before the stack pointer has moved, and on a stack
+ * with no guard the next few calls would. */
+static bool has_overflowed(const char *stack_pointer) {
+    enum { LARGEST_FRAME = 64 << 20 };
     struct range stack = monitor_running->stack;
-    monitor_print("It crashed: the stack overflowed. It has room for %td KiB.\n"
-                  "Look below for a function with a large local array, or for calls that never\n"
-                  "end. A large buffer belongs in static memory or on the heap.\n",
-                  (stack.end - stack.start) / 1024);
-    finish(backtrace);
+    ptrdiff_t room = stack_pointer - stack.start;
+    return !monitor_switching && room < (stack.end - stack.start) / 64 && room > -LARGEST_FRAME;
 }
 
-/* A stack with no guard overflows in silence, and what is then reported is only the damage. */
-static void begin_crash(const void *stack_pointer, const struct backtrace *backtrace) {
-    if (monitor_overflowed(stack_pointer))
-        monitor_fail_overflow(backtrace);
-    monitor_begin();
+/* Without a guard there is no signal, and the sanitizers see only the damage. The handler has a
+ * stack of its own to report from. */
+void monitor_check_overflow(void) {
+    if (has_overflowed(__builtin_frame_address(0)))
+        raise(SIGSEGV);
 }
 
 /* The sanitizers call these two before they print their own reports. */
 void __asan_on_error(void) {
-    struct backtrace backtrace = monitor_unwind();
-    begin_crash(__builtin_frame_address(0), &backtrace);
+    monitor_check_overflow();
+    monitor_begin();
     const char *kind = __asan_get_report_description();
     const struct meaning *meaning = meaning_of(kind);
     monitor_print("It crashed: %s (%s).\n%s\n", meaning->summary, kind, meaning->advice);
     monitor_print_address(__asan_get_report_address());
-    finish(&backtrace);
+    finish(monitor_unwind());
 }
 
 void __ubsan_on_report(void) {
-    struct backtrace backtrace = monitor_unwind();
-    begin_crash(__builtin_frame_address(0), &backtrace);
+    monitor_check_overflow();
+    monitor_begin();
     const char *kind, *message, *file;
     unsigned line, column;
     char *address;
     __ubsan_get_current_report_data(&kind, &message, &file, &line, &column, &address);
     const struct meaning *meaning = meaning_of(kind);
     monitor_print("It crashed: %s.\n%s.\n%s\n", meaning->summary, message, meaning->advice);
-    finish(&backtrace);
+    finish(monitor_unwind());
 }
 
 static const char *advice_for(int number) {
@@ -113,37 +112,51 @@ static const char *advice_for(int number) {
     }
 }
 
-static void on_signal(int number, siginfo_t *info, void *context) {
-    const mcontext_t *registers = &((ucontext_t *)context)->uc_mcontext;
+struct registers {
+    char *pc, *stack_pointer, *frame_pointer;
+    char *return_address; /* if the last instruction was a call */
+};
+
+static struct registers registers_of(const ucontext_t *context) {
 #ifdef __aarch64__
-    char *stack_pointer = (char *)registers->sp, *pc = (char *)registers->pc;
-    void *frame = (void *)registers->regs[29];
-    char *return_address = (char *)registers->regs[30];
+    const mcontext_t *saved = &context->uc_mcontext;
+    return (struct registers){(char *)saved->pc, (char *)saved->sp, (char *)saved->regs[29],
+                              (char *)saved->regs[30]};
 #else
-    char *stack_pointer = (char *)registers->gregs[REG_RSP], *pc = (char *)registers->gregs[REG_RIP];
-    void *frame = (void *)registers->gregs[REG_RBP];
-    char *return_address = NULL;
-    monitor_peek(&return_address, stack_pointer, sizeof return_address);
+    char *const *saved = (char *const *)context->uc_mcontext.gregs, *top = NULL;
+    monitor_peek(&top, saved[REG_RSP], sizeof top);
+    return (struct registers){saved[REG_RIP], saved[REG_RSP], saved[REG_RBP], top};
 #endif
-    struct backtrace backtrace = monitor_unwind();
-    if (number == SIGQUIT)
-        monitor_fail_hang(&backtrace);
-    if (number != SIGSEGV || info->si_addr != pc) {
-        enum { RED_ZONE = 256 }; /* a push faults before the stack pointer has moved */
-        begin_crash(stack_pointer - RED_ZONE, &backtrace);
-        monitor_print("It crashed: %s.\n%s\n", sigdescr_np(number), advice_for(number));
-        finish(&backtrace);
-    }
-    /* There is no code there to unwind from, but the call has left its return address. */
-    backtrace = monitor_walk(frame, monitor_running->stack);
+}
+
+/* There is no code to unwind from, but the call has left its return address. */
+static struct backtrace backtrace_of_bad_call(struct registers registers) {
+    struct backtrace backtrace = monitor_walk(registers.frame_pointer, monitor_running->stack);
     memmove(backtrace.addresses + 1, backtrace.addresses, (MAX_FRAMES - 1) * sizeof(char *));
-    backtrace.addresses[0] = return_address - 1;
+    backtrace.addresses[0] = registers.return_address - 1;
     backtrace.count += backtrace.count < MAX_FRAMES;
+    return backtrace;
+}
+
+static void on_signal(int number, siginfo_t *info, void *context) {
+    struct registers registers = registers_of(context);
+    struct range stack = monitor_running->stack;
+    if (number == SIGQUIT)
+        monitor_fail_hang();
     monitor_begin();
-    monitor_print("It crashed: it jumped to %p, where there is no code.\n%s\n", (void *)pc,
-                  monitor_switching ? advice_for(number)
-                                    : "A callback was never set, or has been cleared.");
-    finish(&backtrace);
+    if (has_overflowed(registers.stack_pointer)) {
+        monitor_print("It crashed: the stack overflowed. It has room for %td KiB.\n"
+                      "Look below for a function with a large local array, or for calls that never\n"
+                      "end. A large buffer belongs in static memory or on the heap.\n",
+                      (stack.end - stack.start) / 1024);
+    } else if (number == SIGSEGV && info->si_addr == registers.pc && !monitor_switching) {
+        monitor_print("It crashed: it jumped to address %#lx, where there is no code.\n"
+                      "A callback was never set, or has been cleared.\n", (long)registers.pc);
+        finish(backtrace_of_bad_call(registers));
+    } else {
+        monitor_print("It crashed: %s.\n%s\n", sigdescr_np(number), advice_for(number));
+    }
+    finish(monitor_unwind());
 }
 
 __attribute__((constructor(101))) static void catch_signals(void) {

@@ -111,6 +111,7 @@ static _Noreturn void fail_close(int fd, const struct descriptor *descriptor) {
 }
 
 int monitored_close(int fd) {
+    monitor_check_unwatched(fd);
     monitor_call("close(%d)", fd);
     int result = monitor_return(close(fd));
     if (fd < 0 || fd >= MAX_DESCRIPTORS) /* -1 is the usual way to say "none" */

@@ -9,7 +9,7 @@ from typing import Any, Iterator
 import gdb
 from gdb.FrameDecorator import FrameDecorator
 
-PLUMBING = re.compile(r"course/(monitor|harness)/|internal/monitor/|libsanitizer|sysdeps|csu/")
+PLUMBING = re.compile(r"tools/course/(monitor|harness)/|internal/monitor/|libsanitizer|sysdeps|csu/")
 
 # The registers in a jmp_buf, in order; the frame pointer's name; and the least that a call takes.
 X86_64 = ["rbx", "", "r12", "r13", "r14", "r15"], "rbp", 1

@@ -37,7 +37,7 @@ static const char *how_it_spins(void) {
     return "It neither switches nor waits, so a loop in one of the functions below never ends.";
 }
 
-void monitor_fail_hang(const struct backtrace *backtrace) {
+void monitor_fail_hang(void) {
     monitor_begin();
     switch (monitor_pulse->verdict) {
     case ASLEEP:
@@ -53,7 +53,8 @@ void monitor_fail_hang(const struct backtrace *backtrace) {
     case NO_VERDICT:
         monitor_print("It was stopped by SIGQUIT.\n");
     }
-    monitor_print_state(backtrace);
+    struct backtrace backtrace = monitor_unwind();
+    monitor_print_state(&backtrace);
     monitor_print_calls();
     monitor_print_hint();
     monitor_end();

@@ -39,7 +39,7 @@ struct backtrace {
 };
 
 struct location {
-    const char *function, *file;
+    char *function, *file;
     long line;
 };
 
@@ -47,7 +47,7 @@ struct location {
 struct backtrace monitor_walk(void *frame, struct range stack);
 /* The caller's own. */
 struct backtrace monitor_backtrace(void);
-/* In a signal handler: of the code that was interrupted, even inside libc. */
+/* The same, but slow, and it sees through libc and a signal's handler. */
 struct backtrace monitor_unwind(void);
 /* False for code of libc, the sanitizers, the harness or the monitor. The text lasts until the
  * next call. */
@@ -82,8 +82,6 @@ struct backtrace monitor_task_backtrace(const struct task *task);
 /* Forgets the tasks whose stacks have any of these bytes, which are being released. */
 void monitor_release_stacks(const void *start, size_t size);
 void monitor_forget_tasks(void);
-/* Whether a stack pointer has run off the end of the running task's stack. */
-bool monitor_overflowed(const char *pointer);
 
 /* ---- report.c: a report is monitor_begin, any printing, and monitor_end ---- */
 
@@ -93,21 +91,23 @@ void monitor_begin(void);
 PRINTF void monitor_print(const char *format, ...);
 /* Prints `backtrace` as that of the running task. */
 void monitor_print_running(const struct backtrace *backtrace);
-/* That, then where each other task is, and any misuse of a list. */
+/* That, then where each other task is, and any misuse. */
 void monitor_print_state(const struct backtrace *backtrace);
 void monitor_print_hint(void);
 _Noreturn void monitor_end(void);
 
 /* ---- crashes.c, addresses.c ---- */
 
-_Noreturn void monitor_fail_overflow(const struct backtrace *backtrace);
+/* Ends the program if the running task has used up its stack. */
+void monitor_check_overflow(void);
 /* Says which variable or block has this address, if that can be told. */
 void monitor_print_address(const void *address);
 
-/* ---- lists.c ---- */
+/* ---- misuse.c ---- */
 
-/* Prints the first misuse of a list, and returns whether there was one. */
-bool monitor_print_list_misuse(void);
+/* Prints the first misuse, and returns whether there was one. */
+bool monitor_print_misuse(void);
+void monitor_check_unwatched(int fd);
 
 /* ---- calls.c, allocations.c, descriptors.c, mappings.c ---- */
 
@@ -141,7 +141,7 @@ extern struct activity {
 } monitor_activity;
 
 void monitor_event(void);
-_Noreturn void monitor_fail_hang(const struct backtrace *backtrace);
+_Noreturn void monitor_fail_hang(void);
 
 /* ---- debugger.c ---- */
 

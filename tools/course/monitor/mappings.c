@@ -45,31 +45,48 @@ static void add_mapping(char *start, char *end, bool is_remainder) {
     mapping_count++;
 }
 
-/* Returns how many of the bytes were mapped. */
-static size_t remove_mappings(char *start, size_t size) {
-    size_t removed = 0;
-    char *end = start + size;
+/* The mapping that has all of these bytes, or NULL. */
+static struct block *mapping_with(char *start, size_t size) {
+    struct block *mapping = monitor_range_find(&mappings, start, 1);
+    return mapping && size <= (size_t)(mapping->range.end - start) ? mapping : NULL;
+}
+
+static void remove_mappings(char *start, size_t size) {
+    size = whole_pages(size);
     for (struct block *mapping; (mapping = monitor_range_find(&mappings, start, size));) {
         struct range old = mapping->range;
         monitor_range_remove(&mappings, &mapping->range);
         free(mapping);
         mapping_count--;
         add_mapping(old.start, start, true);
-        add_mapping(end, old.end, true);
-        removed += (old.end < end ? old.end : end) - (old.start > start ? old.start : start);
+        add_mapping(start + size, old.end, true);
     }
-    return removed;
+}
+
+static void *mapped(char *start, size_t size) {
+    monitor_trace_result((long)start);
+    if (start != MAP_FAILED && !mapping_with(start, size)) { /* as MAP_FIXED within one would be */
+        remove_mappings(start, size);
+        add_mapping(start, start + whole_pages(size), false);
+    }
+    return start;
 }
 
 void *monitored_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset) {
     monitor_trace("call", monitor_running, "mmap(%zu KiB)", size / 1024);
-    char *start = monitor_may_allocate() ? mmap(address, size, protection, flags, fd, offset) : MAP_FAILED;
-    monitor_trace_result((long)start);
-    if (start != MAP_FAILED) {
-        remove_mappings(start, whole_pages(size));
-        add_mapping(start, start + whole_pages(size), false);
-    }
-    return start;
+    bool allowed = monitor_may_allocate();
+    return mapped(allowed ? mmap(address, size, protection, flags, fd, offset) : MAP_FAILED, size);
+}
+
+/* Its name under _FILE_OFFSET_BITS=64. */
+__typeof__(monitored_mmap) monitored_mmap64 __attribute__((alias("monitored_mmap")));
+
+void *monitored_mremap(void *old, size_t old_size, size_t size, int flags, void *address) {
+    monitor_trace("call", monitor_running, "mremap(%p, %zu KiB)", old, size / 1024);
+    void *start = mremap(old, old_size, size, flags, address);
+    if (start != MAP_FAILED)
+        remove_mappings(old, old_size);
+    return mapped(start, size);
 }
 
 int monitored_mprotect(void *start, size_t size, int protection) {
@@ -82,10 +99,11 @@ int monitored_mprotect(void *start, size_t size, int protection) {
 int monitored_munmap(void *start, size_t size) {
     monitor_trace("call", monitor_running, "munmap(%p, %zu KiB)", start, size / 1024);
     if (size && (uintptr_t)start % getpagesize() == 0) { /* otherwise the kernel refuses */
-        if (remove_mappings(start, whole_pages(size)) < size)
+        if (!mapping_with(start, size))
             monitor_fail("It crashed: it unmapped memory that it had not mapped.\n"
                          "munmap takes the address and the size that mmap had, and only once.");
         monitor_release_stacks(start, size);
+        remove_mappings(start, size);
     }
     int result = munmap(start, size);
     monitor_trace_result(result);

@@ -96,7 +96,7 @@ static void print_tasks(void) {
 }
 
 void monitor_print_state(const struct backtrace *backtrace) {
-    if (monitor_print_list_misuse())
+    if (monitor_print_misuse())
         monitor_hint = NULL; /* a guess would only distract from that */
     monitor_print_running(backtrace);
     print_tasks();
@@ -121,7 +121,7 @@ __attribute__((force_align_arg_pointer))
 void monitor_fail(const char *message) {
     monitor_begin();
     monitor_print("%s\n", message);
-    struct backtrace backtrace = monitor_backtrace();
+    struct backtrace backtrace = monitor_unwind();
     monitor_print_state(&backtrace);
     monitor_end();
 }

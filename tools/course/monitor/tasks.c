@@ -41,12 +41,6 @@ struct backtrace monitor_task_backtrace(const struct task *task) {
     return monitor_walk(task->paused_frame, task->stack);
 }
 
-bool monitor_overflowed(const char *pointer) {
-    enum { LARGEST_FRAME = 64 << 20 };
-    const char *start = monitor_running->stack.start;
-    return !monitor_switching && pointer < start && start - pointer < LARGEST_FRAME;
-}
-
 /* ---- The end of a task ---- */
 
 static void forget(struct task *task) {
@@ -101,10 +95,7 @@ void __wrap_aw_stack_free(void *stack) {
 static void depart(void *frame, void *stack_pointer) {
     if (monitor_switching) /* aw_context_switch has called swapcontext */
         return;
-    if (monitor_overflowed(frame)) {
-        struct backtrace backtrace = monitor_unwind();
-        monitor_fail_overflow(&backtrace);
-    }
+    monitor_check_overflow();
     monitor_running->paused_frame = frame;
     monitor_running->paused_stack_pointer = stack_pointer;
     _setjmp(monitor_running->registers); /* still the reader's, as the monitor is not optimized */

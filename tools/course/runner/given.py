@@ -8,7 +8,7 @@ import catalog
 import files
 from catalog import Step
 from files import Files
-from settings import ROOT
+from settings import COURSE, ROOT
 
 STARTER = ROOT / "01_blocking/project/fetch.c"
 
@@ -53,6 +53,12 @@ def library() -> list[Path]:
     return [common()[name] for name in names]
 
 
+def monitor() -> list[Path]:
+    """For make fetch-debug, which has no watchdog: a real server may take as long as it likes."""
+    return [path for path in sorted((COURSE / "monitor").iterdir())
+            if path.suffix in (".c", ".h", ".flags", ".sh", ".mk") and path.name != "watchdog.c"]
+
+
 def version() -> str:
     return str(re.findall(r"^VERSION := (.*)", files.read_text(ROOT / "Makefile"), re.M)[0])
 
@@ -79,6 +85,8 @@ def tree(steps: list[Step], flat: bool) -> Files:
     found = {f"{internal}version.h": f'#define AWAIT_VERSION "{version()}"\n'.encode()}
     for path in library():
         found[("" if path.name in shown_headers() else internal) + path.name] = files.read(path)
+    if not flat:
+        found |= files.by_name(monitor(), "internal/monitor")
     for step in steps:
         found |= of_step(step)
     return found

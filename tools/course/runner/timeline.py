@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, Iterable
 
 MAX_LANES = 16  # Later tasks take turns in the last.
-PLUMBING = re.compile(r"course/(monitor|harness)/|libsanitizer|sysdeps|csu/")
+PLUMBING = re.compile(r"tools/course/(monitor|harness)/|libsanitizer|sysdeps|csu/")
 SLEEP = re.compile(r"no timeout|timeout [1-9]")
 
 

@@ -1,6 +1,7 @@
 // Plays the replays. Each <figure class="replay"> holds its recording as JSON. Recorded text goes
 // into the page only as text nodes, never as HTML. Two programs write the format below: render.py
 // for the book, and tools/course/runner/timeline.py for `make trace`, whose page has no theme.
+// `make test-site` tests the one, and `make check-monitor` the other.
 "use strict";
 
 /**

@@ -1,5 +1,8 @@
-/* A damaged list does its harm later, and somewhere else. So the first call that breaks a rule of
- * aw_list.h is remembered. It is no fault by itself, and is shown only with one that follows. */
+/* A damaged list or a forgotten watch does its harm later, and somewhere else. So the first call
+ * that breaks a rule of the headers is remembered. It is no fault by itself, and is shown only with
+ * one that follows. */
+#include <string.h>
+
 #include "internal.h"
 
 struct link {
@@ -20,7 +23,7 @@ static void remember(const char *text, const struct link *link) {
     }
 }
 
-bool monitor_print_list_misuse(void) {
+bool monitor_print_misuse(void) {
     if (!misuse.text)
         return false;
     monitor_print("\nBefore that, %s, at:\n", misuse.text);
@@ -29,6 +32,8 @@ bool monitor_print_list_misuse(void) {
         monitor_print_address(misuse.link);
     return true;
 }
+
+/* ---- Lists ---- */
 
 static bool has_pointers(const struct link *link) {
     return monitor_is_pointer(link->next) && monitor_is_pointer(link->previous);
@@ -67,4 +72,39 @@ void __wrap_aw_list_remove(struct link *link) {
 bool __wrap_aw_list_empty(const struct link *list) {
     check_initialised(list);
     return __real_aw_list_empty(list);
+}
+
+/* ---- Watches ---- */
+
+static bool watched[1024]; /* the first mistake is likely to have a low number */
+
+static bool is_followed(int fd) {
+    return fd >= 0 && fd < (int)sizeof watched;
+}
+
+int __real_aw_watch(void *loop, int fd, unsigned events, void (*ready)(void), void *arg);
+void __real_aw_unwatch(void *loop, int fd);
+void __real_aw_loop_destroy(void *loop);
+
+int __wrap_aw_watch(void *loop, int fd, unsigned events, void (*ready)(void), void *arg) {
+    int error = __real_aw_watch(loop, fd, events, ready, arg);
+    if (!error && is_followed(fd))
+        watched[fd] = true;
+    return error;
+}
+
+void __wrap_aw_unwatch(void *loop, int fd) {
+    if (is_followed(fd))
+        watched[fd] = false;
+    __real_aw_unwatch(loop, fd);
+}
+
+void __wrap_aw_loop_destroy(void *loop) {
+    memset(watched, 0, sizeof watched);
+    __real_aw_loop_destroy(loop);
+}
+
+void monitor_check_unwatched(int fd) {
+    if (is_followed(fd) && watched[fd])
+        remember("a descriptor that was still watched was closed, with no aw_unwatch", NULL);
 }
