@@ -10,8 +10,9 @@ import instrument
 import starters
 from build import Build, harness
 from checks import Check, Command
+from files import write
 from project import Project
-from settings import COURSE, ROOT
+from settings import BUILD, COURSE, ROOT
 
 PROGRAMS = Path(__file__).resolve().with_name("programs.c")
 HANG_SECONDS = "0.3"
@@ -23,7 +24,9 @@ def line_of(mark: str) -> int:
 
 
 def reference() -> Project:
-    return Project(Path("reference"), starters.reference(7))
+    project = Project(BUILD / "course/monitor-reference", starters.reference(7))
+    write(project.folder, project.files)  # A trace quotes them.
+    return project
 
 
 def one_file_on_ucontext() -> Project:
@@ -38,7 +41,7 @@ def one_file_on_ucontext() -> Project:
 
 def checks_on(project: Project) -> dict[str, Check]:
     build = Build(project)
-    ours = [instrument.interposed(build.compile(PROGRAMS)), *harness(instrument.STEP_FLAGS)]
+    ours = [instrument.interposed(build.compile(PROGRAMS)), *harness(*instrument.STEP_FLAGS)]
     program = build.link("programs", ours, build.runtime(), None)
     names = re.findall(r"^(?:CHECK|IN_A_TASK)\((\w+)", PROGRAMS.read_text(), re.MULTILINE)
     environment = {"MONITOR_HANG_SECONDS": HANG_SECONDS}

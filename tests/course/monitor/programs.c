@@ -145,7 +145,8 @@ static void run_guest(void (*entry)(void)) {
     aw_context_switch(&host, &guest); /* @guest */
 }
 
-static void just_return(void) {}
+static void just_return(void) {
+}
 
 CHECK(entry_returns, NULL) {
     run_guest(just_return);
@@ -209,7 +210,8 @@ IN_A_TASK(link_in_two_lists) {
     return 0;
 }
 
-static void ignore(void *arg, unsigned events) {}
+static void ignore(void *arg, unsigned events) {
+}
 
 CHECK(close_without_unwatch, NULL) {
     aw_loop *loop;
@@ -301,7 +303,7 @@ static void add_to(int amount) {
 }
 
 CHECK(right_plain_ucontext, NULL) {
-    static char stack[1 << 16];
+    char stack[1 << 16]; /* a stack within the main one */
     for (volatile int i = 7; i <= 8; i++) {
         getcontext(&inner);
         inner.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};

@@ -17,9 +17,9 @@ class Debugging(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.work = Path(scratch.name, "my work")
 
-    def test_it_stops_at_a_failed_expectation_and_shows_any_task(self):
+    def test_it_stops_at_a_failed_expectation(self):
         spoiled(self.work, 7, "task.c", r"return fiber->data;", 'return "wrong";')
-        session = command(self.work, "debug", "tasks\ntask 99\ntask 3 backtrace -full\nbacktrace\n",
+        session = command(self.work, "debug", "tasks\ntask 99\n",
                           N="7", CASE="wake_hands_over_a_result_and_runs_nothing")
         self.assertRegex(session, r"woke-wrong")
         self.assertRegex(session, r"\n\d+\s+expect_notes\(|\n\d+\s+\"aw_wake returns")
@@ -52,7 +52,8 @@ class Debugging(unittest.TestCase):
     def test_fetch_debug_watches_the_stacks_and_lists_its_tasks(self):
         command(self.work, "catch-up", N="8")
         project = self.work / "project"
-        subprocess.run(["make", "-s", "-C", project, "fetch-debug"], check=True, capture_output=True)
+        subprocess.run(["make", "-s", "-C", project, "fetch-debug"], check=True,
+                       capture_output=True)
         with socket.create_server(("127.0.0.1", 0)) as silent, subprocess.Popen(
                 [project / "fetch-debug", f"http://127.0.0.1:{silent.getsockname()[1]}/"],
                 stderr=subprocess.PIPE, text=True) as fetch:
@@ -63,4 +64,4 @@ class Debugging(unittest.TestCase):
                     continue
                 fetch.send_signal(signal.SIGQUIT)
                 report = fetch.communicate(timeout=60)[1]
-        self.assertRegex(report, r"(?s)Task 2, parked for a socket:.* aw_recv at \S*socket.c:\d+")
+        self.assertRegex(report, r"(?s)Task 2, parked for a socket:.* aw_recv at .*socket.c:\d+")

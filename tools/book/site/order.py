@@ -48,16 +48,20 @@ def linked_pages(path: Path, heading: str = "") -> list[Path]:
             if target.suffix == ".md" and target.is_file() and target != path]
 
 
+def next_page(path: Path) -> Path:
+    page = Page(path)
+    found = NEXT.findall("\n".join(page.lines))
+    return links.resolve(page, found[-1]) if found else HOME
+
+
 def lessons() -> list[Path]:
     chain = [min(Path().glob("[0-9][0-9]_*/README.md"))]
     while True:
-        page = Page(chain[-1])
-        found = NEXT.findall("\n".join(page.lines))
-        following = links.resolve(page, found[-1]) if found else HOME
+        following = next_page(chain[-1])
         if not stage_of(following):
             return chain
         if following in chain or not following.is_file():
-            raise Rot(f"{page.path}: its Next link leads back, or nowhere")
+            raise Rot(f"{chain[-1]}: its Next link leads back, or nowhere")
         chain.append(following)
 
 
@@ -76,12 +80,15 @@ def course() -> list[Path]:
     after = steps()
     pages = list(dict.fromkeys(page for lesson in lessons()
                                for page in (lesson, *after.get(lesson, []))))
-    # What a stage keeps in a subfolder, such as its drills, ends that folder or else the stage.
+    # What a stage keeps in a subfolder, such as its drills, comes before the page of that folder
+    # that it leads to. Otherwise it ends the folder, or else the stage.
     for extra in sorted(Path().glob("[0-9][0-9]_*/*/*.md")):
         if extra not in pages and not extra.name.startswith("step-"):
             near = ([page for page in pages if page.parent == extra.parent]
                     or [page for page in pages if stage_of(page) == stage_of(extra)])
-            pages.insert(pages.index(near[-1]) + 1, extra)
+            following = next_page(extra)
+            leads_on = following in near and following.parent == extra.parent
+            pages.insert(pages.index(following) if leads_on else pages.index(near[-1]) + 1, extra)
     return pages
 
 

@@ -77,7 +77,8 @@ void monitor_print_address(const void *address) {
         __sanitizer_symbolize_global((void *)address, "%g", name, sizeof name);
         if (*name && *name != '<')
             monitor_print("\nThe address is in the global `%s`.\n", name);
-    } else if (!is_on_a_stack(address) && print_event(address, __asan_get_alloc_stack, "allocated")) {
+    } else if (!is_on_a_stack(address) &&
+               print_event(address, __asan_get_alloc_stack, "allocated")) {
         print_event(address, __asan_get_free_stack, "freed");
     } else {
         print_local(address);

@@ -145,13 +145,15 @@ static void on_signal(int number, siginfo_t *info, void *context) {
         monitor_fail_hang();
     monitor_begin();
     if (has_overflowed(registers.stack_pointer)) {
-        monitor_print("It crashed: the stack overflowed. It has room for %td KiB.\n"
-                      "Look below for a function with a large local array, or for calls that never\n"
-                      "end. A large buffer belongs in static memory or on the heap.\n",
-                      (stack.end - stack.start) / 1024);
+        monitor_print(
+            "It crashed: the stack overflowed. It has room for %td KiB.\n"
+            "Look below for a function with a large local array, or for calls that never\n"
+            "end. A large buffer belongs in static memory or on the heap.\n",
+            (stack.end - stack.start) / 1024);
     } else if (number == SIGSEGV && info->si_addr == registers.pc && !monitor_switching) {
         monitor_print("It crashed: it jumped to address %#lx, where there is no code.\n"
-                      "A callback was never set, or has been cleared.\n", (long)registers.pc);
+                      "A callback was never set, or has been cleared.\n",
+                      (long)registers.pc);
         finish(backtrace_of_bad_call(registers));
     } else {
         monitor_print("It crashed: %s.\n%s\n", sigdescr_np(number), advice_for(number));

@@ -16,7 +16,7 @@ static struct descriptor {
     enum { UNKNOWN, OPEN, CLOSED } state;
     ino_t inode;                /* which tells if other code has closed it and reused the number */
     struct backtrace backtrace; /* of the last open or close */
-} *descriptors;
+} * descriptors;
 static int highest = -1;
 
 __attribute__((constructor(101))) static void make_table(void) {
@@ -136,9 +136,10 @@ void monitor_check_descriptors(int spared) {
     if (!count)
         return;
     monitor_begin();
-    monitor_print("It leaks descriptors: %d %s still open at the end.\n"
-                  "Close each on every path, the failing ones too.\n\nDescriptor %d was opened at:\n",
-                  count, count > 1 ? "are" : "is", first);
+    monitor_print(
+        "It leaks descriptors: %d %s still open at the end.\n"
+        "Close each on every path, the failing ones too.\n\nDescriptor %d was opened at:\n",
+        count, count > 1 ? "are" : "is", first);
     monitor_print_backtrace(&descriptors[first].backtrace);
     monitor_end();
 }

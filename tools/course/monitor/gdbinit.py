@@ -9,7 +9,7 @@ from typing import Any, Iterator
 import gdb
 from gdb.FrameDecorator import FrameDecorator
 
-PLUMBING = re.compile(r"tools/course/(monitor|harness)/|internal/monitor/|libsanitizer|sysdeps|csu/")
+PLUMBING = re.compile(r"tools/course/(monitor|harness)/|libsanitizer|sysdeps|csu/")
 
 # The registers in a jmp_buf, in order; the frame pointer's name; and the least that a call takes.
 X86_64 = ["rbx", "", "r12", "r13", "r14", "r15"], "rbp", 1
@@ -18,7 +18,7 @@ ARM64 = [f"x{number}" for number in range(19, 29)], "x29", 4
 
 def is_shown(frame: Any) -> bool:
     symtab = frame.find_sal().symtab
-    return bool(symtab and not gdb.solib_name(frame.pc()) and not PLUMBING.search(symtab.fullname()))
+    return bool(symtab) and not (gdb.solib_name(frame.pc()) or PLUMBING.search(symtab.fullname()))
 
 
 def shown_frames() -> Iterator[Any]:
@@ -84,7 +84,8 @@ def describe(task: Any) -> str:
     what = task["waiting_for"].string(errors="replace")
     with visiting(task):
         stack = " > ".join(reversed([frame.name() for frame in shown_frames()]))
-    return f"{'running' if is_running(task) else f'parked for {what}' if what else 'paused'}: {stack}"
+    state = "running" if is_running(task) else f"parked for {what}" if what else "paused"
+    return f"{state}: {stack}"
 
 
 class Tasks(gdb.Command):  # type: ignore[misc]

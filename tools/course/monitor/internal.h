@@ -64,11 +64,11 @@ struct task {
     struct task *next, *previous; /* a ring through monitor_main, by age */
     long number;                  /* from 1; the main stack has 0 */
     void (*entry)(void);
-    void *paused_frame;      /* of its last switch; NULL until it has made one */
+    void *paused_frame;         /* of its last switch; NULL until it has made one */
     void *paused_stack_pointer; /* this and the registers are for gdb */
     jmp_buf registers;
-    bool started, freed;     /* `freed` while it still stands on a stack that it gave back */
-    char waiting_for[32];    /* aw_park's `what`; empty outside aw_park */
+    bool started, freed;  /* `freed` while it still stands on a stack that it gave back */
+    char waiting_for[32]; /* aw_park's `what`; empty outside aw_park */
     bool has_fake_stack;
     void *fake_stack;
 };
@@ -136,9 +136,7 @@ struct pulse {
 extern volatile struct pulse *monitor_pulse;
 
 /* Counts since the last event. */
-extern struct activity {
-    long switches, waits;
-} monitor_activity;
+extern struct activity { long switches, waits; } monitor_activity;
 
 void monitor_event(void);
 _Noreturn void monitor_fail_hang(void);

@@ -23,7 +23,8 @@ static bool is_traced(void) {
     return traced;
 }
 
-/* LeakSanitizer's report has the direct leaks first, and by our options each frame as an address. */
+/* LeakSanitizer's report has the direct leaks first, and by our options each frame as an address.
+ */
 static void print_first_leak(FILE *report) {
     struct backtrace backtrace = {0};
     char line[256];

@@ -1,6 +1,6 @@
 /* The monitor is linked into every program that is built on the reader's runtime, and watches it
  * from outside. At a crash, a hang or a leak it prints a report and exits with MONITOR_STATUS.
- * README.md says how it is built and what the environment can ask of it. */
+ * ../README.md says how it is built and what the environment can ask of it. */
 #ifndef MONITOR_H
 #define MONITOR_H
 

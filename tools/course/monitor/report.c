@@ -55,7 +55,10 @@ struct place {
 static void print_place(const struct place *place) {
     monitor_print("\n%s", place->count > 1 ? "Tasks" : "Task");
     for (int i = 0; i < place->count && i < NUMBERS_SHOWN; i++)
-        monitor_print("%s %ld", !i ? "" : i + 1 == place->count ? " and" : ",",
+        monitor_print("%s %ld",
+                      !i                      ? ""
+                      : i + 1 == place->count ? " and"
+                                              : ",",
                       place->tasks[i]->number);
     if (place->count > NUMBERS_SHOWN)
         monitor_print(" and %ld more", place->count - NUMBERS_SHOWN);
@@ -78,7 +81,8 @@ static void print_tasks(void) {
         struct backtrace backtrace = monitor_task_backtrace(task);
         struct place *place = places;
         while (place < places + MAX_PLACES && place->count &&
-               memcmp(place->backtrace.addresses, backtrace.addresses, sizeof backtrace.addresses))
+               memcmp(place->backtrace.addresses, backtrace.addresses,
+                      sizeof backtrace.addresses) != 0)
             place++;
         if (place == places + MAX_PLACES) {
             others++;
@@ -104,8 +108,9 @@ void monitor_print_state(const struct backtrace *backtrace) {
 
 void monitor_print_hint(void) {
     if (monitor_hint)
-        monitor_print("\nIf that does not show the mistake, here is what this check relies on:\n%s\n",
-                      monitor_hint);
+        monitor_print(
+            "\nIf that does not show the mistake, here is what this check relies on:\n%s\n",
+            monitor_hint);
 }
 
 /* gdb has a breakpoint here. */

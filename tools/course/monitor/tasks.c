@@ -20,7 +20,7 @@ struct task monitor_main = {.next = &monitor_main, .previous = &monitor_main, .s
 struct task *monitor_running = &monitor_main;
 bool monitor_switching;
 
-static void *stacks;
+static void *stacks; /* all but the main one, in which a local array may be another */
 static long tasks_made;
 static void *spare_fake_stacks[MAX_FAKE_STACKS]; /* NULL until AddressSanitizer first needs it */
 static int spare_count = MAX_FAKE_STACKS;
@@ -34,7 +34,6 @@ __attribute__((constructor(101))) static void find_main_stack(void) {
     pthread_attr_destroy(&attributes);
     monitor_main.stack = (struct range){start, (char *)start + size};
     monitor_main.has_fake_stack = true;
-    monitor_range_add(&stacks, &monitor_main.stack);
 }
 
 struct backtrace monitor_task_backtrace(const struct task *task) {
@@ -65,7 +64,7 @@ static _Noreturn void fail_freed_own_stack(void) {
 
 void monitor_release_stacks(const void *start, size_t size) {
     for (struct task *task; (task = monitor_range_find(&stacks, start, size));) {
-        if (task == monitor_running || task == &monitor_main)
+        if (task == monitor_running)
             fail_freed_own_stack();
         forget(task);
     }
@@ -80,9 +79,9 @@ void __real_aw_stack_free(void *stack);
 
 void __wrap_aw_stack_free(void *stack) {
     enum { HEADER = 16 * 1024 }; /* the reader may keep a struct of their own below the frames */
-    struct task *task = stack ? monitor_range_find(&stacks, stack, HEADER) : NULL;
+    struct task *task = monitor_range_find(&stacks, stack, HEADER);
     if (task == monitor_running)
-        task->freed = true; /* which a pool survives, so wait and see */
+        monitor_running->freed = true; /* which a pool survives, so wait and see */
     else if (task)
         forget(task);
     __real_aw_stack_free(stack);
@@ -120,7 +119,10 @@ static void arrive(struct task *task) {
 }
 
 static void resume(void) {
-    struct task *task = monitor_range_find(&stacks, __builtin_frame_address(0), 1);
+    char *frame = __builtin_frame_address(0);
+    struct task *task = monitor_range_find(&stacks, frame, 1);
+    if (!task && frame >= monitor_main.stack.start && frame < monitor_main.stack.end)
+        task = &monitor_main;
     if (!task || !task->started)
         monitor_fail("It crashed: it switched to a task whose stack had been freed.\n"
                      "A task that has ended must be in no queue.");
@@ -163,7 +165,7 @@ static struct task *enter(void *frame) {
                      "Round the top down to a multiple of 16. On x86-64 a function starts 8 below\n"
                      "such a multiple, as after a call. Otherwise printf of a double will crash.");
     struct task *task = monitor_range_find(&stacks, frame, 1);
-    if (!task || task == &monitor_main)
+    if (!task)
         monitor_fail("It crashed: an entry function started outside the stack that it was given.\n"
                      "A stack grows down, so the first frame goes just below stack + size.");
     if (task->started)

@@ -74,8 +74,8 @@ __attribute__((constructor)) void monitor_watch(void) {
     if (limit <= 0)
         return;
     pid_t program = getpid(), root = peers && strcmp(peers, "parent") == 0 ? getppid() : program;
-    void *shared =
-        mmap(NULL, sizeof *monitor_pulse, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void *shared = mmap(NULL, sizeof *monitor_pulse, PROT_READ | PROT_WRITE,
+                        MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (shared == MAP_FAILED)
         abort();
     monitor_pulse = shared;

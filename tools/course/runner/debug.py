@@ -47,7 +47,7 @@ def read_project(step: Step | None) -> Project:
 
 
 def own_program(build: Build, file: str) -> Check:
-    source = Path(file).expanduser().absolute()
+    source = Path(file).expanduser().resolve()
     if source.suffix != ".c" or not source.is_file():
         raise CourseError(f"FILE names a C file with a main, and {file} is none.")
     program = build.link(source.stem, [instrument.interposed(build.compile(source))],
@@ -197,8 +197,8 @@ def debug(target: Target) -> None:
     if not at_fault or check.kind == "case":
         print(report(result, project), end="\n\n", flush=True)
     if not at_fault:
-        print('There is no one line to stop at, so gdb stops at main. Set a breakpoint with "break",\n'
-              'and then "continue".', flush=True)
+        print('There is no one line to stop at, so gdb stops at main. Set a breakpoint\n'
+              'with "break", and then "continue".', flush=True)
     if check.kind == "case":
         attach(check, "fault" if at_fault else "start")
     else:

@@ -89,7 +89,8 @@
     /** @param {Panel} panel */
     const panelOf = ({title, items}) => {
         const chips = items.map(({text, lane, removed}) =>
-            make(removed ? "s" : "span", lane === undefined ? {} : {"data-lane": `${lane % COLOURS}`}, text));
+            make(removed ? "s" : "span",
+                 lane === undefined ? {} : {"data-lane": `${lane % COLOURS}`}, text));
         const content = chips.length ? part("chips", ...chips) : none("empty");
         return part("panel", part("label", title), content);
     };
