@@ -21,7 +21,8 @@ struct node {
     int started, due;  /* of its timer; `due` is 0 unless that is running */
 
     bool cancelled;      /* a scope */
-    bool reading;        /* a group on which aw_as_completed has been called */
+    bool iterating;      /* a group on which aw_as_completed has been called */
+    bool drained;        /* and has found nothing left */
     int failure;         /* a group's first */
     int count;           /* of permits, items, unread bytes or clients to accept */
     int items[4];        /* a queue's, oldest first, with room for one that is passing through */

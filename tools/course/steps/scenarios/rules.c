@@ -145,6 +145,8 @@ static void require_inside_target(const struct node *node, bool in_the_same_task
 static int add_task(struct node *node) {
     if (node->operation != CALL)
         require_inside_target(node, false);
+    /* A loop over aw_as_completed that has run to its end may or may not count as left early. */
+    require(node, node->operation != START || !node->target->drained);
     make_ready(node, 0);
     return 0;
 }
@@ -182,7 +184,7 @@ static int started_task_ended(struct node *node, int result) {
 
 static int close_group(struct node *group, int result) {
     (void)result;
-    if (group->reading && (count_running(group, true) > 0 || first_member(group, START)))
+    if (group->iterating && (count_running(group, true) > 0 || first_member(group, START)))
         cancel(group);
     return count_running(group, false) > 0 ? LATER : make_ready(group, 0);
 }
@@ -208,7 +210,7 @@ static int join(struct node *node) {
 static int as_completed(struct node *node) {
     struct node *group = node->target;
     require_inside_target(node, true);
-    group->reading = true;
+    group->iterating = true;
     if (is_cancelled(node) || !has_answer(group))
         return park(node, group);
     return make_ready(node, index_or_zero(first_member(group, START)));
@@ -227,6 +229,8 @@ static int collect(struct node *node) {
     require(node, !task || !is_cancelled(node));
     if (task)
         task->list = NULL;
+    else
+        node->target->drained = true;
     return node->result;
 }
 
