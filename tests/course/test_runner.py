@@ -209,7 +209,8 @@ class SettingUp(FolderTest):
     def test_an_editor_finds_every_header(self):
         self.command("start")
         sources = [self.project / "fetch.c", self.work / catalog.exercises()[-1].path,
-                   ROOT / "05_coroutines/fetch.c", ROOT / "05_coroutines/project/cancel.c"]
+                   ROOT / "05_coroutines/fetch.c", ROOT / "05_coroutines/project/cancel.c",
+                   ROOT / "06_semaphore/examples/chat_server.c"]
         for source in sources:
             done = subprocess.run(["clangd", f"--check={source}", "--check-lines=1"],
                                   capture_output=True, text=True)

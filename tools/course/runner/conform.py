@@ -79,7 +79,8 @@ def conform_one() -> bool:
     if not (program.is_file() and os.access(program, os.X_OK)):
         raise CourseError(f"{program} is not a program: build it first")
     given = os.environ.get("TRAITS", "").replace(",", " ").split()
-    known = next((traits for path, traits in course_programs().items() if program.match(path)), [])
+    known = [trait for path, traits in course_programs().items() if program.match(path)
+             for trait in traits]
     passed, failed = run({program: given or known})
     if given and not {"sleeps", "one-thread"} & set(given):
         print('These traits allow a busy loop, or threads. To rule those out, add "sleeps '

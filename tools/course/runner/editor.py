@@ -22,6 +22,7 @@ def describe_stages() -> None:
                for path in sorted(ROOT.glob(f"{top}/**/*.[ch]"))]
     folders = list(dict.fromkeys(path.parent for path in sources if path.suffix == ".h"))
     flags = ["cc", *EDITOR_FLAGS, f'-DAWAIT_VERSION="{given.version()}"']
+    flags += [f"-idirafter{folder}" for folder in folders if "lib" in folder.parts]  # <await.h>
     searches = {folder: [f"-iquote{each}" for each in search_order(folder, folders)]
                 for folder in {source.parent for source in sources}}
     text = json.dumps([{"directory": str(ROOT), "file": str(source),
