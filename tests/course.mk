@@ -47,3 +47,4 @@ $(STEP_TIDY): INCLUDES += -iquote $(BUILD)/reference/steps/$(notdir $(@D)) -iquo
     -Itools/course/harness $(foreach folder,given/chat given/crawl crawl,-iquote $(BUILD)/reference/$(folder))
 $(BUILD)/reference/steps: $(BUILD)/reference/Makefile
 	@for step in $$(ls tools/course/reference); do $(RUNNER) reference $$step $@/$$step; done
+	@$(COURSE_TEST) tests/course/designs.py $@/second_design

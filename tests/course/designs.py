@@ -1,5 +1,6 @@
 """A right answer to the steps, other than the reference."""
 import re
+import sys
 from pathlib import Path
 
 import files
@@ -23,3 +24,7 @@ def second_design(step: int = LAST_STEP_OF_FETCH) -> Files:
     rest = {name: text for name, text in starters.reference(step).items() if name not in runtime}
     return rest | {name: re.sub(rb"/\* Your fields for (\w+)\. \*/", fill, starter[name])
                    for name in runtime & starter.keys()} | own
+
+
+if __name__ == "__main__":
+    files.write(Path(sys.argv[1]), second_design())

@@ -15,9 +15,11 @@ SWAPS = {
 }
 NEGATION = "!(...)"
 TOKEN = re.compile(r"-errno|->|\d+\.\d+|\w+|[=!<>]=|&&|\|\||\+\+|--|<<|>>|\S")
-NOT_CODE = re.compile(r'/\*.*?\*/|//[^\n]*|"(\\.|[^"\\])*"|\'(\\.|[^\'\\])*\'|^#[^\n]*', re.S | re.M)
+NOT_CODE = re.compile(r"""/\*.*?\*/|//[^\n]*|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|^#[^\n]*""",
+                      re.S | re.M)
 FUNCTION = re.compile(r"^\w[^;{}=(]*?(\w+)\([^;{}]*\) \{$(.*?)^\}", re.S | re.M)
-STATEMENT = re.compile(r"(?:[;{})]|\belse)\s*\n +(?=((?!(?:if|else|for|while|do|case)\b)[^\s}][^;]*;))")
+STATEMENT = re.compile(r"(?:[;{})]|\belse)\s*\n +"
+                       r"(?=((?!(?:if|else|for|while|do|case)\b)[^\s}][^;]*;))")
 DECLARATION = re.compile(r"(?!return\b)\w+ [\w *]*\w+(\[.*\])?( =|;|,)")
 
 

@@ -25,7 +25,7 @@ import instrument
 import plan
 import starters
 import toolchain
-from build import Build
+from build import Build, link_inputs
 from catalog import Step
 from checks import Check, judge
 from files import Files
@@ -67,11 +67,12 @@ class Relinker(Build):
 
     def relink(self, program: Path, name: str, mutant: Path, output: Path) -> None:
         ours, names, step = self.recipes[program]
-        theirs = self.objects([each for each in names if each != name])
+        inputs = link_inputs([*ours, instrument.monitor(), self.given_code(step)],
+                             self.objects(names))
         flags = step.program.link_flags if step and step.program else []
         output.parent.mkdir()
-        toolchain.run(*CC, "-s", "-o", output, mutant, *theirs, instrument.monitor(),
-                      *sorted(ours, key=lambda path: path.suffix == ".a"), self.given_code(step),
+        toolchain.run(*CC, "-s", "-o", output,
+                      *(mutant if path == self.compiled.get(name) else path for path in inputs),
                       *instrument.STEP_LINK_FLAGS, *flags)
 
 
@@ -199,10 +200,10 @@ def report(verdicts: dict[str, str], listed: dict[str, str], is_sample: bool) ->
     surprises = [key for key, verdict in verdicts.items()
                  if (verdict == "survived") != (key in listed)]
     for key in surprises:
-        print(f"{key}\n    {verdicts[key]}, but is {listed.get(key, 'not listed')} in survivors.txt")
+        print(f"{key}\n    {verdicts[key]}, but survivors.txt has {listed.get(key, 'nothing')}")
     breaking = counts["caught"] + counts["missed"] + counts["unlisted"]
-    print(f"{len(verdicts)} mutants: {', '.join(f'{n} {kind}' for kind, n in counts.most_common())}."
-          f"\nOf the {breaking} that break a promise, {counts['caught']} are caught.")
+    print(f"{len(verdicts)} mutants:", ", ".join(f"{n} {kind}" for kind, n in counts.most_common()))
+    print(f"Of the {breaking} that break a promise, {counts['caught']} are caught.")
     return not surprises and (is_sample or counts["caught"] >= REQUIRED_SHARE * breaking)
 
 
@@ -211,7 +212,7 @@ def main() -> bool:
     parser.add_argument("pattern", nargs="?", default="", help="of keys, such as ^10/cancel.c")
     parser.add_argument("--sample", type=int, help="this many, by a fixed draw")
     parser.add_argument("--resume", action="store_true",
-                        help=f"keep the verdicts in {LOG}, except for survivors that are not listed")
+                        help=f"keep the verdicts in {LOG}, but for unlisted survivors")
     options = parser.parse_args()
 
     every = {target.key(mutant): (target, mutant) for target in targets()

@@ -161,7 +161,8 @@ class Scenarios(Case):
             should, did = (sorted(re.findall(r"\d+ s, .*", part)) for part in
                            report.partition("It should print")[2].split("On your runtime"))
             self.assertEqual(self.printed(folder, right), should, report)
-            self.assertEqual(self.printed(folder, wrong, len(did) if "hung" in words else None), did, report)
+            most = len(did) if "hung" in words else None
+            self.assertEqual(self.printed(folder, wrong, most), did, report)
 
     def test_timers_that_fire_out_of_order(self):
         self.expect_shrunk(5, "heap.c", "s/a->order < b->order/a->order > b->order/", "marked")
@@ -176,10 +177,10 @@ class Scenarios(Case):
         self.expect_shrunk(10, "group.c", "/^void aw_cancel/,/^}/{/if (task/d}", "It crashed")
 
     def test_a_spin(self):
-        self.expect_shrunk(10, "group.c", 's/aw_suspend(\\(.*\\));/aw_park(\\1, "", 0);/', "It hung")
+        self.expect_shrunk(10, "group.c", r's/aw_suspend(\(.*\));/aw_park(\1, "", 0);/', "hung")
 
     def test_a_sleep_that_never_ends(self):
-        self.expect_shrunk(11, "semaphore.c", "s/aw_wake(.*/pause();/; 1a int pause(void);", "It hung")
+        self.expect_shrunk(11, "semaphore.c", "s/aw_wake(.*/pause();/; 1a int pause();", "hung")
 
 
 if __name__ == "__main__":

@@ -25,16 +25,19 @@ def undefined_in(error: BuildError) -> list[str]:
     return sorted(set(re.findall(r"undefined reference to [`'](\w+)", str(error))))
 
 
-def link_together(name: str, ours: Sequence[Path], theirs: Sequence[Path],
-                  flags: Sequence[str]) -> Path:
+def link_inputs(ours: Sequence[Path], theirs: Sequence[Path]) -> list[Path]:
     """A global that both sides define is renamed on ours, so the reader may use any name."""
     clashes = toolchain.symbols(ours) & toolchain.symbols(theirs) - {"main"}
     names = {symbol: f"course.{symbol}" for symbol in clashes}
     names |= {symbol: symbol.removeprefix(THEIRS) for binary in ours
               for symbol in toolchain.symbol_table(binary)[1] if symbol.startswith(THEIRS)}
     binaries = [*theirs, *(toolchain.renamed(binary, names) for binary in ours)]
-    binaries.sort(key=lambda binary: binary.suffix == ".a")
-    return toolchain.link(name, binaries, flags)
+    return sorted(binaries, key=lambda binary: binary.suffix == ".a")
+
+
+def link_together(name: str, ours: Sequence[Path], theirs: Sequence[Path],
+                  flags: Sequence[str]) -> Path:
+    return toolchain.link(name, link_inputs(ours, theirs), flags)
 
 
 @memoize

@@ -8,8 +8,8 @@ static struct log *predicted;
 static jmp_buf no_promise;
 static int culprit;
 
-static int index_of(const struct node *node) {
-    return node - model.nodes;
+int index_of(const struct node *node) {
+    return node ? node - model.nodes : 0;
 }
 
 void require(const struct node *node, bool condition) {
@@ -78,11 +78,30 @@ int park(struct node *node, struct node *list) {
     return LATER;
 }
 
+static struct node *older(struct node *node, struct node *other) {
+    return other && other->order < node->order ? other : node;
+}
+
 struct node *first_parked(const struct node *list) {
     struct node *first = NULL;
     FOR_EACH_NODE(node) {
-        if (node->state == PARKED && node->list == list && (!first || node->order < first->order))
-            first = node;
+        if (node->state == PARKED && node->list == list)
+            first = older(node, first);
+    }
+    return first;
+}
+
+int append(struct node *node) {
+    node->list = node->target;
+    node->order = model.next_order++;
+    return 0;
+}
+
+struct node *first_member(const struct node *list, enum operation kind) {
+    struct node *first = NULL;
+    FOR_EACH_NODE(node) {
+        if (node->operation == kind && node->list == list)
+            first = older(node, first);
     }
     return first;
 }
@@ -108,6 +127,10 @@ bool is_cancelled(const struct node *node) {
     return false;
 }
 
+int checkpoint(struct node *node) {
+    return is_cancelled(node) ? -ECANCELED : 0;
+}
+
 void cancel(struct node *scope) {
     scope->cancelled = true;
     FOR_EACH_NODE(node) {
@@ -127,9 +150,8 @@ void start_timer(struct node *node) {
 static struct node *first_timer(void) {
     struct node *first = NULL;
     FOR_EACH_NODE(node) {
-        if (node->due && (!first || node->due < first->due ||
-                          (node->due == first->due && node->order < first->order)))
-            first = node;
+        if (node->due && (!first || node->due <= first->due))
+            first = first && node->due == first->due ? older(node, first) : node;
     }
     return first;
 }
@@ -166,8 +188,8 @@ static struct node *next_ready(const struct log *actual) {
     }
     struct node *first = NULL;
     FOR_EACH_NODE(node) {
-        if (node->state == READY && (!first || node->order < first->order))
-            first = node;
+        if (node->state == READY)
+            first = older(node, first);
     }
     return first;
 }

@@ -68,13 +68,18 @@ extern struct model {
     int now, next_order;
 } model;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is declared */
 #define FOR_EACH_NODE(name)                                                                        \
     for (struct node *name = model.nodes; name < model.nodes + model.scenario->count; name++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Unless `condition` holds, the pages promise nothing from here on, and `node` is to blame. */
 void require(const struct node *node, bool condition);
 
-/* ---- For rules. Those that return an int return LATER. ---- */
+/* ---- For rules. enter, make_ready and park return LATER. ---- */
+
+/* Its statement's index, or 0 for NULL. */
+int index_of(const struct node *node);
 
 /* Runs the statement's body, now. */
 int enter(struct node *node);
@@ -87,6 +92,10 @@ int park(struct node *node, struct node *list);
 struct node *first_parked(const struct node *list); /* or NULL */
 void wake_all(const struct node *list, int result);
 
+/* Makes a node the last member of its target. A member is not parked. */
+int append(struct node *node);
+struct node *first_member(const struct node *list, enum operation kind); /* or NULL */
+
 void start_timer(struct node *node);
 
 /* The statement around this one, or for a task its group: the next outer scope, if it is one. */
@@ -94,7 +103,21 @@ struct node *outer(const struct node *node);
 
 /* Whether the code that `node` stands in is cancelled. */
 bool is_cancelled(const struct node *node);
+int checkpoint(struct node *node);
 void cancel(struct node *scope);
+
+/* ---- The rules in group_rules.c ---- */
+
+int add_task(struct node *node);
+int spawned_task_ended(struct node *node, int result);
+int started_task_ended(struct node *node, int result);
+int close_group(struct node *group, int result);
+int group_result(struct node *group);
+int join_task(struct node *node);
+int await_handle(struct node *node);
+int collect_handle(struct node *node);
+int cancel_task(struct node *node);
+int cancel_group(struct node *node);
 
 /* ---- The rules in queue_rules.c ---- */
 

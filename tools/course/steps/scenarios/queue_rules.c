@@ -12,9 +12,9 @@ int try_put_item(struct node *node) {
     if (queue->closed)
         return -EPIPE;
     if (getter)
-        make_ready(getter, node - model.nodes);
+        make_ready(getter, index_of(node));
     else if (queue->count < queue->number)
-        queue->items[queue->count++] = node - model.nodes;
+        queue->items[queue->count++] = index_of(node);
     else
         return -EAGAIN;
     return 0;
@@ -23,7 +23,7 @@ int try_put_item(struct node *node) {
 int try_get_item(struct node *node) {
     struct node *queue = node->target, *putter = first_waiting(queue, PUT);
     if (putter) {
-        queue->items[queue->count++] = putter - model.nodes;
+        queue->items[queue->count++] = index_of(putter);
         make_ready(putter, 0);
     }
     if (queue->count == 0)

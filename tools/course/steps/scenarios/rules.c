@@ -2,7 +2,7 @@
 #include "model.h"
 
 static struct node *here(const struct node *node) {
-    return &model.nodes[function_of(model.scenario, node - model.nodes)];
+    return &model.nodes[function_of(model.scenario, index_of(node))];
 }
 
 /* ---- Step 5: timers ---- */
@@ -52,33 +52,13 @@ static int leave_context(struct node *node, int result) {
     return LATER;
 }
 
-static int append(struct node *node) {
-    node->list = node->target;
-    node->order = model.next_order++;
-    return 0;
-}
-
 static int remove_link(struct node *node) {
     node->target->list = NULL;
     return 0;
 }
 
-/* The member of `list` that joined first, or NULL. Parked calls are not members. */
-static struct node *first_member(const struct node *list, enum operation kind) {
-    struct node *first = NULL;
-    FOR_EACH_NODE(node) {
-        if (node->operation == kind && node->list == list && (!first || node->order < first->order))
-            first = node;
-    }
-    return first;
-}
-
-static int index_or_zero(const struct node *node) {
-    return node ? node - model.nodes : 0;
-}
-
 static int front(struct node *node) {
-    return index_or_zero(first_member(node->target, APPEND));
+    return index_of(first_member(node->target, APPEND));
 }
 
 /* ---- Step 7: waits ---- */
@@ -94,10 +74,6 @@ static void wake_sleeper(struct node *node) {
 
 static int yield(struct node *node) {
     return make_ready(node, 0);
-}
-
-static int checkpoint(struct node *node) {
-    return is_cancelled(node) ? -ECANCELED : 0;
 }
 
 static int park_on_target(struct node *node) {
@@ -119,132 +95,6 @@ static int wake_each(struct node *node) {
 static int fail(struct node *node) {
     require(node, !node->next && node->parent->operation != GROUP);
     return error_of(node->number);
-}
-
-/* ---- Steps 7, 9 and 10: groups, whose members are the finished, uncollected handles ---- */
-
-static bool is_task(const struct node *node) {
-    return node->operation == SPAWN || node->operation == START || node->operation == CALL;
-}
-
-static int count_running(const struct node *group, bool started_only) {
-    int count = 0;
-    FOR_EACH_NODE(node) {
-        count += is_task(node) && node->called && !node->ended && outer(node) == group &&
-                 (node->operation == START || !started_only);
-    }
-    return count;
-}
-
-/* Only a group that is around a statement is sure to be open. */
-static void require_inside_target(const struct node *node, bool in_the_same_task) {
-    for (const struct node *scope = node->parent; scope != node->target; scope = outer(scope))
-        require(node, scope->parent && !(in_the_same_task && is_task(scope)));
-}
-
-static int add_task(struct node *node) {
-    if (node->operation != CALL)
-        require_inside_target(node, false);
-    /* A loop over aw_as_completed that has run to its end may or may not count as left early. */
-    require(node, node->operation != START || !node->target->drained);
-    make_ready(node, 0);
-    return 0;
-}
-
-static bool has_answer(const struct node *group) {
-    return first_member(group, START) || count_running(group, true) == 0;
-}
-
-/* A group that is closing has ended its body, and waits without being parked. */
-static int task_ended(struct node *group) {
-    if (has_answer(group))
-        wake_all(group, index_or_zero(first_member(group, START)));
-    if (group->ended && count_running(group, false) == 0)
-        make_ready(group, 0);
-    return LATER;
-}
-
-static int spawned_task_ended(struct node *node, int result) {
-    struct node *group = outer(node);
-    bool obeyed = result == -ECANCELED && (group->cancelled || is_cancelled(group));
-    if (result < 0 && !obeyed && !group->failure && group->operation != GATHER_ALL) {
-        group->failure = result;
-        cancel(group);
-    }
-    return task_ended(group);
-}
-
-static int started_task_ended(struct node *node, int result) {
-    node->result = result;
-    if (!first_parked(node))
-        append(node);
-    wake_all(node, result);
-    return task_ended(node->target);
-}
-
-static int close_group(struct node *group, int result) {
-    (void)result;
-    if (group->iterating && (count_running(group, true) > 0 || first_member(group, START)))
-        cancel(group);
-    return count_running(group, false) > 0 ? LATER : make_ready(group, 0);
-}
-
-static int group_result(struct node *group) {
-    for (struct node *task; !group->failure && (task = first_member(group, START));) {
-        group->failure = task->result == -ECANCELED ? 0 : task->result;
-        task->list = NULL;
-    }
-    return group->failure ? group->failure : checkpoint(group);
-}
-
-static int join(struct node *node) {
-    struct node *task = node->target;
-    /* A close may look at its handles at any time after its last task has ended. */
-    require(node, !task->target->ended || count_running(task->target, false) > 0);
-    if (!task->ended || is_cancelled(node))
-        return park(node, task);
-    task->list = NULL;
-    return make_ready(node, task->result);
-}
-
-static int as_completed(struct node *node) {
-    struct node *group = node->target;
-    require_inside_target(node, true);
-    group->iterating = true;
-    if (is_cancelled(node) || !has_answer(group))
-        return park(node, group);
-    return make_ready(node, index_or_zero(first_member(group, START)));
-}
-
-/* A runtime may choose the handle when it wakes the caller or when the caller runs, and may wake it
- * for no reason. So the result is settled only if nothing has changed between the two. */
-static int collect(struct node *node) {
-    struct node *task = first_member(node->target, START);
-    if (node->result == -ECANCELED) {
-        bool has_waited = node->list;
-        require(node, !task || !has_waited);
-        return 0;
-    }
-    require(node, has_answer(node->target) && index_or_zero(task) == node->result);
-    require(node, !task || !is_cancelled(node));
-    if (task)
-        task->list = NULL;
-    else
-        node->target->drained = true;
-    return node->result;
-}
-
-static int cancel_task(struct node *node) {
-    require(node, !node->target->target->returned);
-    if (!node->target->ended)
-        cancel(node->target);
-    return 0;
-}
-
-static int cancel_group(struct node *node) {
-    require_inside_target(node, false);
-    cancel(node->target);
-    return 0;
 }
 
 /* ---- Steps 8 and 10: deadlines and sockets ---- */
@@ -377,9 +227,9 @@ const struct rule rules[OPERATION_COUNT] = {
 
     [START] =           {9, 0,  10, IN_TASK, .target = GROUP, A_TASK,
                          .body_ended = started_task_ended},
-    [JOIN] =            {9, 0,  8,  IN_TASK, .target = START, .call = join},
-    [AS_COMPLETED] =    {9, 0,  8,  IN_TASK, .target = GROUP, .call = as_completed,
-                         .resume = collect},
+    [JOIN] =            {9, 0,  8,  IN_TASK, .target = START, .call = join_task},
+    [AS_COMPLETED] =    {9, 0,  8,  IN_TASK, .target = GROUP, .call = await_handle,
+                         .resume = collect_handle},
     [GATHER] =          {9, 0,  3,  IN_TASK, .body = IN_GATHER, A_GROUP},
     [GATHER_ALL] =      {9, 0,  2,  IN_TASK, .body = IN_GATHER, A_GROUP},
     [CALL] =            {9, 0,  1,  IN_GATHER, A_TASK, .body_ended = spawned_task_ended},
