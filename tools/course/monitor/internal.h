@@ -24,7 +24,7 @@ void *monitor_range_find(void *const *set, const void *start, size_t size);
 
 /* Whether a word could be an address. Zero, text, and what fresh memory is filled with are not. */
 bool monitor_is_pointer(const void *word);
-/* Copies from an address that may be bad, and says whether it could. */
+/* Copies a few bytes from an address that may be bad, and says whether it could. */
 bool monitor_peek(void *to, const void *from, size_t size);
 /* Zeroed memory that no leak check looks into. A page costs nothing until it is used. */
 void *monitor_reserve(size_t size);

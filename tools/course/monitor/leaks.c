@@ -36,22 +36,33 @@ static void print_first_leak(FILE *report) {
     monitor_print_backtrace(&backtrace);
 }
 
+static int report_fd;
+
+/* LeakSanitizer could not work, and has said why. */
+static void pass_report_on(void) {
+    static char text[4096];
+    ssize_t size = pread(report_fd, text, sizeof text, 0);
+    monitor_print("%.*s", size > 0 ? (int)size : 0, text);
+}
+
 static void check_heap(void) {
-    int fd = is_traced() ? -1 : memfd_create("leaks", MFD_CLOEXEC);
-    if (fd < 0)
+    report_fd = is_traced() ? -1 : memfd_create("leaks", MFD_CLOEXEC);
+    if (report_fd < 0)
         return;
-    __sanitizer_set_report_fd((void *)(intptr_t)fd);
+    __sanitizer_set_report_fd((void *)(intptr_t)report_fd);
+    __sanitizer_set_death_callback(pass_report_on);
     bool leaks = __lsan_do_recoverable_leak_check();
+    __sanitizer_set_death_callback(NULL);
     __sanitizer_set_report_fd((void *)STDERR_FILENO);
     if (leaks) {
         monitor_begin();
         monitor_print("It leaks memory: a block from malloc was never freed.\n"
                       "Free it on every path, the failing ones too.\n");
-        lseek(fd, 0, SEEK_SET);
-        print_first_leak(fdopen(fd, "r"));
+        lseek(report_fd, 0, SEEK_SET);
+        print_first_leak(fdopen(report_fd, "r"));
         monitor_end();
     }
-    close(fd);
+    close(report_fd);
 }
 
 static void check_leaks(int spared_descriptors) {

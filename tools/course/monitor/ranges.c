@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "internal.h"
@@ -32,13 +31,24 @@ bool monitor_is_pointer(const void *word) {
     return (uintptr_t)word >= 4096 && (uintptr_t)word >> 48 == 0;
 }
 
-/* The kernel does the reading, and so a bad address is only an error. */
-bool monitor_peek(void *to, const void *from, size_t size) {
+/* The kernel reads this call's set of signals before it refuses the meaningless first argument. No
+ * container forbids that, as some do the calls that are meant for reading memory. */
+static bool is_readable(const char *address) {
+    uintptr_t word = (uintptr_t)address / 8 * 8;
     int saved = errno;
-    long count = syscall(SYS_process_vm_readv, getpid(), &(struct iovec){to, size}, 1L,
-                         &(struct iovec){(void *)from, size}, 1L, 0L);
+    bool readable = word && syscall(SYS_rt_sigprocmask, -1L, word, 0L, 8L) < 0 && errno == EINVAL;
     errno = saved;
-    return count == (long)size;
+    return readable;
+}
+
+/* Not memcpy, which AddressSanitizer would check. */
+bool monitor_peek(void *to, const void *from, size_t size) {
+    const char *bytes = from;
+    if (!is_readable(bytes) || !is_readable(bytes + size - 1))
+        return false;
+    for (size_t i = 0; i < size; i++)
+        ((char *)to)[i] = bytes[i];
+    return true;
 }
 
 void *monitor_reserve(size_t size) {
