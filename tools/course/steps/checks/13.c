@@ -132,6 +132,7 @@ static int listener, accepted;
 
 static int accept_one(void *unused) {
     accepted = 12345;
+    errno = EIO; /* as some earlier call may have left it */
     return aw_accept(listener, &accepted);
 }
 
@@ -165,6 +166,7 @@ REAL_TIME_CHECK(accept_parks_until_a_client_comes, "Park until the listener is r
     expect_slept("No client has come, so aw_accept has to park.");
     EXPECT(task.result, -EINPROGRESS, "No client has come, so aw_accept has to wait.");
     int first = connect_client('1'), second = connect_client('2');
+    close(STDIN_FILENO); /* 0 is a descriptor like any other */
     OK(aw_group_close(&group));
     expect_client(first, '1');
     OK(accept_one(NULL));
@@ -189,6 +191,31 @@ REAL_TIME_CHECK(a_cancelled_accept_takes_no_client, "Remove the watch on every p
     OK(accept_one(NULL));
     expect_client(client, '1');
     aw_close(listener);
+}
+
+static int accept_and_close(void *own_listener) {
+    int fd, error = aw_accept(*(int *)own_listener, &fd);
+    aw_close(fd);
+    return error;
+}
+
+REAL_TIME_CHECK(accept_waits_again_if_another_took_the_client, "At EAGAIN, wait and try again.") {
+    aw_task tasks[2];
+    aw_group group;
+    listener = listen_on_loopback(&address);
+    int shared[2] = {listener, dup(listener)};
+    open_group(&group);
+    for (int i = 0; i < 2; i++)
+        aw_start(&group, &tasks[i], accept_and_close, &shared[i]);
+    aw_sleep(0.01);
+    for (int i = 0; i < 2; i++) {
+        close(connect_client('1'));
+        EXPECT(aw_as_completed(&group)->result, 0,
+               "Two tasks were woken for one client. The one that got EAGAIN has to wait again.");
+    }
+    OK(aw_group_close(&group));
+    aw_close(shared[0]);
+    aw_close(shared[1]);
 }
 
 REAL_TIME_CHECK(accept_returns_the_error_of_accept4, "Only EAGAIN is a reason to wait.") {

@@ -223,3 +223,16 @@ REAL_TIME_CHECK(a_transfer_that_cannot_start_fails_at_once, "Nothing will ever w
     curl_multi_cleanup(other);
     end(-1);
 }
+
+static bool out_of_memory;
+
+static void *scarce_calloc(size_t count, size_t size) {
+    return out_of_memory ? NULL : calloc(count, size);
+}
+
+REAL_TIME_CHECK(open_says_when_there_is_no_memory, "curl_multi_init may return NULL.") {
+    curl_global_init_mem(CURL_GLOBAL_DEFAULT, malloc, free, realloc, strdup, scarce_calloc);
+    out_of_memory = true;
+    EXPECT(aw_multi_open(), -ENOMEM, "curl_multi_init returned NULL.");
+    curl_global_cleanup();
+}

@@ -126,7 +126,7 @@ static int talk(void *arg) {
     do
         error = aw_wait_for(server.timeout, answer, client);
     while (!error && client->request.keep_alive);
-    if (!error && client->request.kind == REQUEST_EVENTS)
+    if (client->request.kind == REQUEST_EVENTS)
         stream_events(client);
     dismiss(client);
     return 0;
