@@ -10,6 +10,7 @@ import unittest
 from pathlib import Path
 
 import catalog
+import ending
 import files
 import folder
 import given
@@ -94,7 +95,16 @@ class Progress(FolderTest):
     def test_learn_has_an_ending(self):
         for step in catalog.steps():
             (self.work / f"snapshots/{step.number:02}").mkdir(parents=True)
-        self.assertNotIn("Next: step", self.command("learn"))
+        files.write(self.project, {"chat/chat.c": b"\n" * 1234})
+        output = self.command("learn")
+        self.assertNotIn("Next: step", output)
+        self.assertRegex(output, r"chat +1,234 lines")
+
+    def test_the_ending_gives_only_figures_that_were_measured(self):
+        files.write(self.home, {"results.csv": b"scenario,contestant,cpu_us_per_request\n"
+                                b"cost,yours,\nserver,your-server,4.26\nserver,uvloop-server,12\n"})
+        (line,) = ending.figures(self.home / "results.csv")
+        self.assertRegex(line, r"chat +4\.3 µs .* asyncio takes 12\.0")
 
     def test_watch_checks_again_at_each_save(self):
         with self.start("watch") as watch:
@@ -165,6 +175,14 @@ class OlderFolder(FolderTest):
         self.command("step", N="1")
         self.assertIn("# mine", (self.project / "Makefile").read_text())
         self.make()
+
+    def test_it_goes_on_to_the_last_step_and_can_be_taken_away(self):
+        self.append("Makefile", "# mine\n")
+        self.reference(len(catalog.steps()))
+        self.command("start")
+        self.project = Path(shutil.move(self.project, self.home / "moved"))
+        for program in (".", "chat", "crawl"):
+            self.make("-C", program)
 
     def test_the_checksum_is_that_of_cksum(self):
         generator = random.Random(1)
