@@ -47,6 +47,7 @@ void begin_case(void) {
     const char *reason = program.traits & IO_URING ? why_no_io_uring() : NULL;
     if (reason)
         check_skip(reason);
+    REQUIRE(program.path, "CONFORM_PROGRAM must name a program");
     REQUIRE(access(program.path, X_OK) == 0, "%s is missing", program.path);
     server = practice_start(NULL);
 }
