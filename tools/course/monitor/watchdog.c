@@ -18,6 +18,8 @@
 static const double TICK = 0.1; /* seconds */
 /* How many times the limit a program gets if it keeps moving bytes or making tasks. */
 enum { ENDLESS_FACTOR = 5 };
+/* A check may sleep for a good while between signs of life, but computes only for milliseconds. */
+enum { CPU_WEIGHT = 2 };
 
 struct sample {
     pid_t program;
@@ -53,7 +55,7 @@ static enum verdict judge(pid_t program, pid_t peers, double limit) {
         struct pulse pulse = *monitor_pulse;
         bool is_due = pulse.timeout > 0 && pulse.timeout < ENDLESS_FACTOR * limit;
         asleep += is_due ? 0 : slept;
-        spinning += sample.peer_is_busy ? 0 : used;
+        spinning += sample.peer_is_busy ? 0 : CPU_WEIGHT * used;
         total += used + slept;
 
         if (pulse.events != seen.events)

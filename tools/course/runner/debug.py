@@ -1,6 +1,5 @@
 """make debug and make trace: run one check again, under gdb or the monitor's recorder."""
 import os
-import re
 import signal
 import subprocess
 import tempfile
@@ -25,7 +24,6 @@ from project import Project
 from settings import BUILD, ROOT, WORK, CourseError, make_command
 from toolchain import BuildError
 
-FAULT = re.compile(r"^It (hung|crashed|leaks|closed|exited)\b.*", re.MULTILINE)
 SESSION_SECONDS = 24 * 3600
 
 
@@ -95,7 +93,7 @@ def report(result: Result, project: Project) -> str:
 
 
 def ending(result: Result) -> str:
-    if fault := FAULT.search(result.output):
+    if fault := explain.FAULT.search(result.output):
         return fault[0]
     if result.check.kind == "file":
         return "The program has ended."

@@ -15,6 +15,10 @@ DEBUGGING_CHAPTER = "05_coroutines/project/debugging.md"
 MAX_LINES = 140
 MAX_COMPILER_LINES = 40
 MAX_COLUMNS = 600
+SCREEN_LINES = 20
+
+# The first line of a report of the monitor's.
+FAULT = re.compile(r"^It (hung|crashed|leaks|closed|exited)\b.*", re.MULTILINE)
 
 # The lines of a sanitizer's report that are not about the reader's code.
 NOISE = re.compile(r"""ASan\ (doesn't\ fully|is\ ignoring) | False\ positive\ error
@@ -113,6 +117,8 @@ def step_failure(result: Result, step: Step, project: Project) -> str:
     culprit = blamed(result, step).number
     if check.cause and result.verdict is Verdict.WRONG and culprit == check.step:
         parts.append(paragraph(f"What this check depends on: {check.cause}"))
+    if parts[0].count("\n") > SCREEN_LINES and (fault := FAULT.search(parts[0])):
+        parts.append(f'Read the report from its start: "{fault[0]}"')
     where = f" It is in {check.source.relative_to(ROOT)}." if check.source else ""
     parts.append(f"The check that failed, of step {check.step}: {check.name.replace('_', ' ')}."
                  f"{where}\nTo fail in the same way:\n"
