@@ -25,7 +25,7 @@ static const char *name_cause(int error) {
         {ECONNRESET, "connection broke"},
         {EKEYREJECTED, "untrusted certificate"},
         {EPROTO, "bad TLS or HTTP"},
-        {EBADMSG, "body does not decode"},
+        {EBADMSG, "body cannot be read"},
         {EFBIG, "body over --max-size"},
         {ELOOP, "too many redirects"},
         {EXDEV, "redirect not followed"},
