@@ -53,9 +53,9 @@ static int begin_body(void *arg, aw_response *response) {
 static int take_body(void *arg, const void *data, size_t size) {
     struct fetch *fetch = arg;
     fetch->job->fetcher->received += size;
-    if (fetch->save && (fetch->save_error = temp_file_write(&fetch->temp, data, size)))
-        return -EIO;
-    return fetch->read ? fetch->read(fetch, data, size) : 0;
+    if (fetch->save && !fetch->save_error)
+        fetch->save_error = temp_file_write(&fetch->temp, data, size);
+    return fetch->save_error ? -EIO : fetch->read ? fetch->read(fetch, data, size) : 0;
 }
 
 static int rewind_body(void *arg) {
