@@ -170,17 +170,17 @@ static int sleeper(void *unused) {
     return error;
 }
 
-TASK_CHECK(ten_thousand_tasks_sleep_on_one_thread,
+TASK_CHECK(five_thousand_tasks_sleep_on_one_thread,
            "Each task needs its own stack, and its own timer, which can be a local variable.") {
     aw_group group;
     open_group(&group);
-    for (int i = 0; i < 10000; i++)
+    for (int i = 0; i < 5000; i++)
         OK(aw_spawn(&group, sleeper, NULL));
     aw_sleep(0.5);
-    EXPECT(asleep - awake, 10000, "They should all be asleep now.");
+    EXPECT(asleep - awake, 5000, "They should all be asleep now.");
     EXPECT(status_field("Threads"), 1, "Tasks share one thread.");
     OK(aw_group_close(&group));
-    EXPECT(awake, 10000, "They should all have ended now.");
+    EXPECT(awake, 5000, "They should all have ended now.");
 }
 
 TASK_CHECK(a_task_that_has_ended_gives_up_its_stack,

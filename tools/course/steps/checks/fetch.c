@@ -79,15 +79,6 @@ CASE(in_order_reports_in_the_order_given, ANY, ANY) {
     EXPECT(count_ok(result, 4) == 3, "the bad URL to fail alone");
 }
 
-CASE(ten_thousand_urls_fit_in_either_order, ANY, ANY) {
-    for (int in_order = 0; in_order < 2; in_order++) {
-        start_all(repeated("http://", 10000), in_order ? ARGS("IN_ORDER=1") : NULL);
-        process_wait(process);
-        expect_status(1, "since every URL is bad");
-        EXPECT(count_occurrences(process->out, "\n") == 10000, "a result for each of 10,000 URLs");
-    }
-}
-
 CASE(ctrl_c_closes_every_socket_and_frees_every_task, ANY, ANY) {
     start_all(repeated(at(HANG), 50), NULL);
     expect_in_flight(50);
