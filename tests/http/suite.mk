@@ -5,18 +5,25 @@ $(BUILD)/tests/http: private LIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=real
 $(BUILD)/tests/http: private LIBS += $(call package_libs,libbrotlienc)
 $(BUILD)/tests/http: | $(BUILD)/03_select_loop/fetch_curl
 
+# The oldest that we support, two that pause wrongly, and the newest.
+# LIBCURLS='8.5 newest' narrows.
+LIBCURLS ?= 7.81 8.5 8.18 newest
+
 # Only libcurl's own headers are taken from the prefix, which holds its dependencies' too.
-NEWEST := $(abspath $(BUILD))/newest-libcurl
-.PHONY: check-libcurl
-check-libcurl: ## Run the HTTP and awfetch suites on the newest libcurl (needs micromamba)
-	@$(NEEDS) build test
-	@[ -e "$(NEWEST)/include/curl" ] || command -v micromamba >/dev/null || { \
+$(BUILD)/libcurl-%/include/curl:
+	@command -v micromamba >/dev/null || { \
 	    echo 'This check installs libcurl from conda-forge, and micromamba is not in PATH.' \
 	        'See https://mamba.readthedocs.io for how to install it.' >&2; exit 1; }
-	$(Q)[ -e "$(NEWEST)/include/curl" ] || { \
-	    micromamba create -q -y -p "$(NEWEST)/prefix" --override-channels -c conda-forge libcurl && \
-	    mkdir -p "$(NEWEST)/include" && ln -sfn ../prefix/include/curl "$(NEWEST)/include/curl"; }
-	@grep 'define LIBCURL_VERSION ' "$(NEWEST)/include/curl/curlver.h"
-	@$(MAKE) $(PARALLEL) BUILD=$(BUILD)/newest-libcurl SUITES='http awfetch' run-suites \
-	    CPPFLAGS='-I$(BUILD)/newest-libcurl/include' \
-	    LDFLAGS='-L$(BUILD)/newest-libcurl/prefix/lib -Wl,-rpath,"$(NEWEST)/prefix/lib"'
+	$(Q)micromamba create -q -y -p "$(abspath $(BUILD))/libcurl-$*/prefix" --override-channels \
+	    -c conda-forge $(if $(filter newest,$*),libcurl,libcurl=$*)
+	$(Q)mkdir -p $(@D) && ln -sfn ../prefix/include/curl $@
+
+.PHONY: check-libcurl
+check-libcurl: $(LIBCURLS:%=$(BUILD)/libcurl-%/include/curl) ## Run the HTTP and awfetch suites on other libcurls (needs micromamba)
+	@$(NEEDS) build test
+	@status=0; for build in $(LIBCURLS:%=$(BUILD)/libcurl-%); do \
+	    grep 'define LIBCURL_VERSION ' $$build/include/curl/curlver.h; \
+	    $(MAKE) $(PARALLEL) BUILD=$$build SUITES='http awfetch' CPPFLAGS=-I$$build/include \
+	        LDFLAGS="-L$$build/prefix/lib -Wl,-rpath,'$$(realpath $$build)/prefix/lib'" \
+	        run-suites || status=1; \
+	done; exit $$status
