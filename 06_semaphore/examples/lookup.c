@@ -1,5 +1,5 @@
 /* Looking up a name blocks, so a worker thread does it while the task waits. */
-#include <stdlib.h>
+#include <netdb.h>
 #include <string.h>
 
 #include "demo.h"
@@ -17,15 +17,30 @@ static int print_status_line(int fd) {
     return error;
 }
 
-static int connect_by_name(aw_workers *workers, const char *host, unsigned port, int *fd) {
-    aw_address address;
-    int error = aw_lookup(workers, host, port, &address);
-    return error ? error : aw_connect(&address.any, address.length, fd);
+struct query {
+    const char *host, *port;
+    struct addrinfo *answer;
+};
+
+static int look_up(void *arg) {
+    struct query *query = arg;
+    struct addrinfo hints = {.ai_family = AF_INET, .ai_socktype = SOCK_STREAM};
+    return getaddrinfo(query->host, query->port, &hints, &query->answer) ? -ENXIO : 0;
+}
+
+static int connect_by_name(aw_workers *workers, const char *host, const char *port, int *fd) {
+    struct query query = {host, port, NULL};
+    int error = aw_work(workers, look_up, &query);
+    if (error)
+        return error;
+    error = aw_connect(query.answer->ai_addr, query.answer->ai_addrlen, fd);
+    freeaddrinfo(query.answer);
+    return error;
 }
 
 static int visit(void *unused) {
     (void)unused;
-    unsigned port = strtoul(strrchr(practice_url(), ':') + 1, NULL, 10);
+    const char *port = strrchr(practice_url(), ':') + 1;
     aw_workers *workers;
     int fd = -1;
     int error = aw_workers_open(1, 0, &workers);

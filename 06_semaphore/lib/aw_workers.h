@@ -31,13 +31,14 @@ typedef struct {
     socklen_t length;
 } aw_address;
 
-/* Looks up a host's name or number on a thread, preferring IPv4. Returns 0, -ENXIO (no such host),
- * -EAGAIN (the name server did not answer), -EINVAL (a port over 65535) or another error. */
+/* Looks up a host's name or number, preferring IPv4. Returns 0, -ENXIO (no such host), -EAGAIN (the
+ * name server did not answer), -EINVAL (a port over 65535) or another error. It takes a thread of
+ * its own, so cancelling it never waits for a name server, and `workers` may be NULL. */
 int aw_lookup(aw_workers *workers, const char *host, unsigned port, aw_address *address);
 
 /* Looks up a host's name or number and connects to whichever of its addresses answers first, by
  * Happy Eyeballs (RFC 8305). Gives the caller a new socket in *fd, or -1 with an error of aw_lookup
- * or the first of aw_connect. It needs no pool, and cancelling it never waits for a name server. */
+ * or the first of aw_connect. */
 int aw_connect_host(const char *host, unsigned port, int *fd);
 
 /* Looks up a host in the same way, and listens on one of its addresses, preferring IPv4. "0.0.0.0"

@@ -1,4 +1,5 @@
-/* getaddrinfo blocks, cannot be cancelled, and wants a large stack. So it runs on a thread. */
+/* getaddrinfo blocks, cannot be cancelled, and wants a large stack. So it runs on a thread of its
+ * own, which the task can leave behind. */
 #include "lookup.h"
 
 #include <arpa/inet.h>
@@ -19,16 +20,8 @@ typedef struct {
     char host[256];
     unsigned port;
     aw_ip_list result;
-    int reply_fd; /* for a thread of its own */
+    int reply_fd;
 } query;
-
-static int make_query(const char *host, unsigned port, query *lookup) {
-    *lookup = (query){.port = port};
-    if (!host || port > 65535)
-        return -EINVAL;
-    size_t length = (size_t)snprintf(lookup->host, sizeof lookup->host, "%s", host);
-    return length < sizeof lookup->host ? 0 : -ENXIO;
-}
 
 static int error_of(int code) {
     switch (code) {
@@ -56,8 +49,7 @@ static void interleave(const struct addrinfo *results, aw_ip_list *list) {
     }
 }
 
-static int resolve(void *arg) {
-    query *lookup = arg;
+static int resolve(query *lookup) {
     char port[8];
     snprintf(port, sizeof port, "%u", lookup->port);
     struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV}, *results;
@@ -66,22 +58,6 @@ static int resolve(void *arg) {
         return error_of(code);
     interleave(results, &lookup->result);
     freeaddrinfo(results);
-    return 0;
-}
-
-int aw_lookup(aw_workers *workers, const char *host, unsigned port, aw_address *address) {
-    *address = (aw_address){0};
-    query lookup;
-    int error = make_query(host, port, &lookup);
-    if (!error)
-        error = aw_work(workers, resolve, &lookup);
-    if (error)
-        return error;
-    const aw_ip_address *best = &lookup.result.addresses[0];
-    if (best->any.sa_family != AF_INET && best[1].any.sa_family == AF_INET)
-        best++;
-    address->length = aw_ip_length(best);
-    memcpy(&address->storage, best, address->length);
     return 0;
 }
 
@@ -116,37 +92,17 @@ static int start_resolver(const query *lookup, int *fd) {
     return error;
 }
 
-static void on_reply(void *waiter, unsigned events) {
-    (void)events;
-    aw_wake_all(waiter, 0);
-}
-
-/* Not aw_recv, which would trust what it knows of this number's last holder. The program may have
- * closed that one with plain close. */
-static int wait_for_reply(int fd) {
-    aw_loop *loop = aw_current_loop();
-    aw_link waiter;
-    aw_list_init(&waiter);
-    int error = aw_watch(loop, fd, AW_READ, on_reply, &waiter);
-    aw_loop_pin_clock(loop); /* the thread takes real time */
-    if (!error)
-        error = aw_park(&waiter, "a DNS lookup", NULL);
-    aw_loop_unpin_clock(loop);
-    aw_unwatch(loop, fd);
-    return error;
-}
-
 static int resolve_on_a_thread(void *arg) {
     query *lookup = arg;
     int fd = -1;
     int error = start_resolver(lookup, &fd);
+    size_t size = 0;
+    aw_loop_pin_clock(aw_current_loop()); /* the thread takes real time */
     if (!error)
-        error = wait_for_reply(fd);
-    if (!error)
-        error =
-            recv(fd, &lookup->result, sizeof lookup->result, 0) > 0 ? lookup->result.error : -EIO;
+        error = aw_recv(fd, &lookup->result, sizeof lookup->result, &size);
+    aw_loop_unpin_clock(aw_current_loop());
     aw_close(fd);
-    return error;
+    return error ? error : size > 0 ? lookup->result.error : -EIO;
 }
 
 /* A number needs no name server, and so no thread. */
@@ -165,10 +121,27 @@ int aw_lookup_all(const char *host, unsigned port, aw_ip_list *list) {
     static _Thread_local aw_semaphore limit;
     if (!limit.waiters.next)
         aw_semaphore_init(&limit, MAX_LOOKUPS);
-    query lookup;
-    int error = make_query(host, port, &lookup);
-    if (!error && !parse_number(&lookup))
-        error = aw_semaphore_with(&limit, resolve_on_a_thread, &lookup);
+    if (!host || port > 65535)
+        return -EINVAL;
+    query lookup = {.port = port};
+    if ((size_t)snprintf(lookup.host, sizeof lookup.host, "%s", host) >= sizeof lookup.host)
+        return -ENXIO;
+    int error = parse_number(&lookup) ? 0 : aw_semaphore_with(&limit, resolve_on_a_thread, &lookup);
     *list = lookup.result;
     return error;
+}
+
+int aw_lookup(aw_workers *workers, const char *host, unsigned port, aw_address *address) {
+    (void)workers;
+    *address = (aw_address){0};
+    aw_ip_list list;
+    int error = aw_checkpoint();
+    if (error || (error = aw_lookup_all(host, port, &list)))
+        return error;
+    const aw_ip_address *best = &list.addresses[0];
+    if (best->any.sa_family != AF_INET && best[1].any.sa_family == AF_INET)
+        best++;
+    address->length = aw_ip_length(best);
+    memcpy(&address->storage, best, address->length);
+    return 0;
 }

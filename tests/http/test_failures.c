@@ -62,13 +62,20 @@ static int fetch_redirected(void *url) {
     return error;
 }
 
+static int do_nothing(void *unused) {
+    (void)unused;
+    return 0;
+}
+
 static int look_up(void *unused) {
     (void)unused;
     aw_workers *workers;
     aw_address address;
     int error = aw_workers_open(3, 0, &workers);
     if (!error)
-        error = aw_lookup(workers, "127.0.0.1", 80, &address);
+        error = aw_work(workers, do_nothing, NULL);
+    if (!error)
+        error = aw_lookup(NULL, "127.1", 80, &address); /* a number, but one for getaddrinfo */
     aw_workers_close(workers);
     return error;
 }
@@ -84,7 +91,7 @@ static void fail_each_call(aw_fn *fn, void *arg) {
         failing_call = -1;
         reached = calls > victim;
         cr_assert(error == 0 || (reached && error == -ENOMEM), "call %ld gave %d", victim, error);
-        cr_assert_eq(folder_count("/proc/self/fd"), descriptors, "call %ld", victim);
+        WAIT_UNTIL(folder_count("/proc/self/fd") == descriptors); /* a thread closes its own */
         failures += error != 0;
     }
     cr_assert_gt(failures, 5);
