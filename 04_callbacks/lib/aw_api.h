@@ -3,7 +3,7 @@
 #define AW_API_H
 
 #define AW_VERSION_MAJOR 0
-#define AW_VERSION_MINOR 1
+#define AW_VERSION_MINOR 3
 #define AW_VERSION_PATCH 0
 
 /* What is declared between these two has C linkage in C++, and is all that the shared library

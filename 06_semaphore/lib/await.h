@@ -3,7 +3,6 @@
 #ifndef AWAIT_H
 #define AWAIT_H
 
-#include "aw_curl.h"
 #include "aw_event.h"
 #include "aw_future.h"
 #include "aw_group.h"
@@ -20,5 +19,10 @@
 #include "aw_throttle.h"
 #include "aw_wakeup.h"
 #include "aw_workers.h"
+
+/* Only a program that calls libcurl itself needs libcurl's headers. */
+#if __has_include(<curl/curl.h>)
+#include "aw_curl.h"
+#endif
 
 #endif

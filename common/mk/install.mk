@@ -10,7 +10,7 @@ DIST_FILES := $(STAGES) bench common docs tests tools Makefile LICENSE $(wildcar
 
 # HTTP is a shared library of its own, so that a program without it loads libc alone. libawait.a
 # holds both, from the same objects. Raise ABI when a program built before would break.
-ABI := 0
+ABI := 1
 SHARED_NAMES := libawait libawait-http
 SHARED_LIBRARIES := $(SHARED_NAMES:%=$(BUILD)/%.so.$(ABI))
 HTTP_PACKAGES := libcurl zlib libbrotlidec libzstd
@@ -36,12 +36,15 @@ CHECK_PREFIX = case $$INSTALL_PREFIX in /*) ;; \
     *) echo "PREFIX must be an absolute path, not '$$INSTALL_PREFIX'." >&2; exit 1 ;; esac
 
 # In await.pc:
-#  - Requires, not Requires.private: a program that uses aw_curl.h calls libcurl itself.
+#  - No Requires: a program without HTTP builds without the development files of HTTP_PACKAGES.
+#    libawait-http.so is a linker script that names their run-time libraries, for a program that
+#    calls libcurl itself or links libawait.a.
 #  - --as-needed leaves out the libraries that a program does not call.
 #  - The rpath finds ours under any PREFIX, with no ldconfig or LD_LIBRARY_PATH. It stands between
 #    two -l flags, or pkgconf would not escape its spaces.
 #  - Stack clash protection keeps a large frame from stepping over the guard below a task's stack.
 RPATH = $(if $(filter /usr,$(PREFIX)),,-Wl,-rpath,$${prefix}/lib)
+HTTP_FOLDERS = $(filter -L%,$(call package_libs,$(HTTP_PACKAGES)))
 install: ## Install awfetch and libawait (PREFIX=/usr/local, DESTDIR=)
 	@$(CHECK_PREFIX)
 	@$(NEEDS) build
@@ -56,15 +59,19 @@ install: ## Install awfetch and libawait (PREFIX=/usr/local, DESTDIR=)
 	$(Q)ln -sf libawait.a "$$ROOT/lib/libawait-http.a"
 	$(Q)for name in $(SHARED_NAMES); do \
 	    install -m 755 $(BUILD)/$$name.so.$(ABI) "$$ROOT/lib/$$name.so.$(VERSION)" && \
-	    ln -sf $$name.so.$(VERSION) "$$ROOT/lib/$$name.so.$(ABI)" && \
-	    ln -sf $$name.so.$(ABI) "$$ROOT/lib/$$name.so" || exit; done
+	    ln -sf $$name.so.$(VERSION) "$$ROOT/lib/$$name.so.$(ABI)" || exit; done
+	$(Q)ln -sf libawait.so.$(ABI) "$$ROOT/lib/libawait.so"
+	$(Q)needed=$$(objdump -p $(BUILD)/libawait-http.so.$(ABI) | \
+	    awk '$$1 == "NEEDED" && $$2 ~ /^lib(curl|z|brotli)/ { print $$2 }' | xargs) && \
+	    printf '%s\n' '/* GNU ld script */' "INPUT(libawait-http.so.$(ABI) AS_NEEDED($$needed))" \
+	    >$(BUILD)/libawait-http.so
+	$(Q)install -m 644 $(BUILD)/libawait-http.so "$$ROOT/lib"
 	$(Q)printf '%s\n' "prefix=$$(printf %s "$$INSTALL_PREFIX" | sed 's/[ #"'\''\\]/\\&/g')" '' \
 	    'Name: await' \
 	    'Description: Tasks, sockets and HTTP on one event loop' \
 	    'Version: $(VERSION)' \
-	    'Requires: $(HTTP_PACKAGES)' \
 	    'Cflags: -I$${prefix}/include/await -pthread -fstack-clash-protection' \
-	    'Libs: -L$${prefix}/lib -Wl,--as-needed -lawait-http -lawait $(RPATH) -lm -pthread' \
+	    'Libs: -L$${prefix}/lib $(HTTP_FOLDERS) -Wl,--as-needed -lawait-http -lawait $(RPATH) -lm -pthread' \
 	    >"$$ROOT/lib/pkgconfig/await.pc"
 	$(Q)chmod 644 "$$ROOT/lib/pkgconfig/await.pc"
 	@echo "Installed awfetch and libawait in $$ROOT"
