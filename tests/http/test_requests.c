@@ -204,8 +204,8 @@ HTTP_TEST(redirects, a_location_is_resolved_as_a_link_is) {
 }
 
 HTTP_TEST(redirects, the_url_that_is_reported_is_the_one_that_was_sent) {
-    const char *pieces[] = {"/", "/", ".",  "..", "%2e",      "%2E", "%2f", "%7e", "a", "b c",
-                            "?", "#", "\\", "\"", "\xc3\xa9", ";",   "%",   "{",   "@"};
+    const char *pieces[] = {"/",  "/", ".",  "..", "%2e",      "%2E", "%2f", "%7e", "a", "b c",
+                            "?q", "#", "\\", "\"", "\xc3\xa9", ";",   "%",   "{",   "@"};
     mock *server = SERVE({.data = ""}, {.data = OK_REPLY});
     struct rng rng = {9};
     for (int round = 0; round < 400; round++) {

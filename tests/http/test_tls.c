@@ -186,6 +186,8 @@ HTTP_TEST(tls, a_handshake_that_breaks_is_retried_and_a_server_without_tls_is_no
 }
 
 HTTP_TEST(tls, a_post_beyond_the_last_stream_of_a_goaway_is_sent_again) {
+    if (curl_version_info(CURLVERSION_NOW)->version_num < 0x075800)
+        SKIP("this libcurl does not tell that a connection's only stream was refused");
     aw_request post = {.url = serve_kind("h2-goaway"), .body = "pay", .body_size = 3};
     expect_error(send_request(post), 0);
     cr_assert_str_eq(response.body, "ok");

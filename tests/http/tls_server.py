@@ -59,6 +59,8 @@ def serve_http2(peer: socket.socket, connection: int) -> None:
     while len(header := frames.read(9)) == 9:
         frames.read(int.from_bytes(header[:3], 'big'))
         frame_type, flags, stream = struct.unpack('>BBI', header[3:])
+        if frame_type == GOAWAY:
+            return
         if frame_type == SETTINGS and not flags:
             peer.sendall(frame(SETTINGS, ACK, 0))
         elif frame_type in (DATA, HEADERS) and flags & END_STREAM:

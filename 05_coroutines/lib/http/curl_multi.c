@@ -43,6 +43,22 @@ static curl_socket *find_or_add(aw_multis *multis, int fd) {
     return multis->sockets[fd];
 }
 
+/* Before 7.87, libcurl's TLS writes can raise SIGPIPE. So that is blocked around each call that may
+ * write, and dropped if it came. */
+static void block_sigpipe(aw_multis *multis, bool block) {
+    if (!multis->raises_sigpipe)
+        return;
+    sigset_t pipe;
+    sigemptyset(&pipe);
+    sigaddset(&pipe, SIGPIPE);
+    if (block) {
+        pthread_sigmask(SIG_BLOCK, &pipe, &multis->mask);
+    } else {
+        sigtimedwait(&pipe, NULL, &(struct timespec){0});
+        pthread_sigmask(SIG_SETMASK, &multis->mask, NULL);
+    }
+}
+
 static void note_kept_alive(aw_multis *multis, CURL *easy) {
     long new_connections = 0;
     curl_socket_t fd = CURL_SOCKET_BAD;
@@ -57,8 +73,10 @@ static void note_kept_alive(aw_multis *multis, CURL *easy) {
 /* Tells libcurl that fd is ready for `events`, and reports the transfers that this ends. */
 static void drive(aw_multi *multi, curl_socket_t fd, int events) {
     int count;
+    block_sigpipe(multi->multis, true);
     if (curl_multi_socket_action(multi->handle, fd, events, &count))
         multi->broken = true;
+    block_sigpipe(multi->multis, false);
     for (CURLMsg *message; (message = curl_multi_info_read(multi->handle, &count));) {
         if (message->data.result == CURLE_OK)
             note_kept_alive(multi->multis, message->easy_handle);
@@ -170,6 +188,7 @@ int aw_multi_open(aw_multis *multis, aw_multi *multi) {
     *multi = (aw_multi){.handle = curl_multi_init(), .multis = multis, .last_ready = -1};
     if (!multi->handle)
         return -ENOMEM;
+    multis->raises_sigpipe = curl_version_info(CURLVERSION_NOW)->version_num < 0x075700;
     curl_multi_setopt(multi->handle, CURLMOPT_SOCKETFUNCTION, on_interest);
     curl_multi_setopt(multi->handle, CURLMOPT_SOCKETDATA, multi);
     curl_multi_setopt(multi->handle, CURLMOPT_TIMERFUNCTION, on_timeout_change);
@@ -184,7 +203,9 @@ int aw_multi_open(aw_multis *multis, aw_multi *multi) {
 }
 
 void aw_multi_close(aw_multi *multi) {
+    block_sigpipe(multi->multis, true);
     curl_multi_cleanup(multi->handle);
+    block_sigpipe(multi->multis, false);
     for (size_t fd = 0; fd < multi->multis->socket_count; fd++) {
         curl_socket *entry = multi->multis->sockets[fd];
         if (entry && entry->multi == multi)
@@ -211,7 +232,9 @@ CURLMcode aw_multi_add(aw_multi *multi, aw_transfer *transfer) {
 void aw_multi_remove(aw_multi *multi, aw_transfer *transfer) {
     if (--multi->transfers == 0)
         aw_timer_stop(multi->multis->loop, &multi->timer);
+    block_sigpipe(multi->multis, true);
     curl_multi_remove_handle(multi->handle, transfer->easy);
+    block_sigpipe(multi->multis, false);
     curl_easy_setopt(transfer->easy, CURLOPT_OPENSOCKETFUNCTION, NULL);
     curl_easy_setopt(transfer->easy, CURLOPT_CLOSESOCKETFUNCTION, NULL);
 }

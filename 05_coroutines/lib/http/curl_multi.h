@@ -2,6 +2,8 @@
 #ifndef CURL_MULTI_H
 #define CURL_MULTI_H
 
+#include <signal.h>
+
 #include "aw_curl.h"
 
 typedef struct aw_multi aw_multi;
@@ -13,6 +15,8 @@ typedef struct aw_multis {
     void (*ended)(aw_multi *multi, CURL *easy, CURLcode code);
     struct aw_curl_socket **sockets; /* by descriptor */
     size_t socket_count;
+    bool raises_sigpipe;
+    sigset_t mask; /* of the thread, while SIGPIPE is blocked */
 } aw_multis;
 
 struct aw_multi {

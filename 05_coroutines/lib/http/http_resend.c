@@ -5,28 +5,19 @@
 
 #include "http_exchange.h"
 
-static bool read_after(const char *line, const char *words, unsigned long *number) {
-    const char *found = strstr(line, words);
-    if (found)
-        *number = strtoul(found + strlen(words), NULL, 10);
-    return found != NULL;
-}
-
 /* Only libcurl's log tells that an HTTP/2 server refused a stream, as it does those beyond the last
  * of a GOAWAY. Mostly libcurl then resends; 7.88 fails if that was the connection's only stream. */
 static int on_log(CURL *easy, curl_infotype type, char *text, size_t size, void *arg) {
     (void)easy;
     aw_reading *reading = &((aw_exchange *)arg)->reading;
     char line[64] = "";
-    unsigned long last;
     if (type == CURLINFO_TEXT)
         memcpy(line, text, size < sizeof line ? size : sizeof line - 1);
+    const char *last = strstr(line, "ived GOAWAY, ") ? strstr(line, "last_stream=") : NULL;
     if (strncmp(line, "Using Stream ID: ", 17) == 0)
-        read_after(line, ": ", &reading->stream_id);
-    if (strncmp(line, "REFUSED_STREAM", 14) == 0 ||
-        (strstr(line, "ived GOAWAY, ") && read_after(line, "last_stream=", &last) &&
-         reading->stream_id > last))
-        reading->stream_refused = true;
+        reading->stream_id = strtoul(line + 17, NULL, 10);
+    reading->stream_refused |= strncmp(line, "REFUSED_STREAM", 14) == 0 ||
+                               (last && reading->stream_id > strtoul(last + 12, NULL, 10));
     return 0;
 }
 
