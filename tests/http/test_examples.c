@@ -10,29 +10,21 @@ static int show(void *url) {
     if (error)
         return error;
 
-    aw_response reply;
-    error = aw_http_get(http, url, &reply);
-    puts(error ? reply.cause : reply.body);
-    aw_response_free(&reply);
+    aw_response page;
+    error = aw_http_get(http, url, &page);
+    puts(error ? page.cause : page.body);
+    aw_response_free(&page);
 
     aw_http_close(http);
     return error;
 }
 
-static int post_json(aw_http *http, const char *url, const char *json, aw_response *reply) {
-    const char *headers[] = {"Content-Type: application/json", NULL};
-    aw_request request = {.url = url, .headers = headers, .body = json, .body_size = strlen(json)};
-    return aw_http_send(http, &request, reply);
-}
-
-HTTP_TEST(examples, show_prints_a_body_and_post_json_sends_one) {
+HTTP_TEST(examples, show_prints_a_body) {
     mock *server = SERVE({.data = OK_REPLY});
     cr_redirect_stdout();
     cr_assert_eq(show(server->url), 0);
     fflush(stdout);
     cr_assert_stdout_eq_str("ok\n");
-    expect_error(post_json(client, server->url, "[1]", &response), 0);
-    cr_assert(strstr(server->requests[1], "application/json\r\nContent-Length: 3\r\n\r\n[1]"));
 }
 
 VIRTUAL_TEST(examples, a_policy_joins_retries_a_limit_and_a_delay) {

@@ -6,7 +6,7 @@
  *     puts(error ? response.cause : response.body);
  *     aw_response_free(&response);
  *
- * A request returns 0 only for a 2xx reply with its whole body. Otherwise it returns:
+ * A request returns 0 only for a 2xx response with its whole body. Otherwise it returns:
  *
  *     -EREMOTEIO     any other status              -ETIMEDOUT   it stalled, or the timeout passed
  *     -EINVAL        a bad URL, method or header   -ECONNRESET  the connection broke
@@ -36,13 +36,12 @@ typedef struct {
     size_t connections;     /* kept open for reuse, busy and idle together; up to 256 */
     const char *cacert;     /* a PEM file of the only CA certificates to trust */
     const char *user_agent; /* "libawait/VERSION" */
-    /* A request fails when stall_timeout seconds pass with no data, or with less than min_speed
-     * bytes per second. One that has neither kind of timeout gets 30 seconds and 1,000 bytes. */
+    /* A request fails after stall_timeout seconds with no data or, unless it is a stream, below
+     * min_speed bytes per second. With neither kind of timeout, these are 30 and 1,000. */
     double stall_timeout, min_speed;
     bool no_cookies; /* neither keep nor send those that servers set */
-    bool no_netrc;   /* do not take logins from ~/.netrc */
-    /* Sets any other libcurl option on each new handle (a CURL *). Returns 0 or a negative errno.
-     */
+    bool no_netrc;   /* do not take credentials from ~/.netrc */
+    /* Sets any other option on each new handle (a CURL *). Returns 0 or a negative errno. */
     int (*configure)(void *arg, void *easy);
     void *configure_arg;
 } aw_http_options;
@@ -63,28 +62,27 @@ typedef int aw_sink_fn(void *arg, const void *data, size_t size);
  * One that returns a negative errno ends the request, and may first write the response's cause. */
 typedef struct {
     /* Runs in the task before `url` is requested, and may wait; no timeout runs meanwhile. Before a
-     * redirect the response is still the 3xx reply, with its `location` set. */
+     * redirect the response is still the 3xx, with its `location` set. */
     int (*before)(void *arg, const char *url, aw_response *response);
-    /* Runs like a sink, once the headers of a 2xx reply have come and before max_size is checked.
-     */
+    /* Runs like a sink, once the headers of a 2xx have come and before max_size is checked. */
     int (*on_headers)(void *arg, aw_response *response);
     /* Runs in the task after each hop that `before` allowed, however it ended. */
     void (*after)(void *arg, const aw_response *response);
 } aw_hooks;
 
-/* Only `url` is required. Nothing is copied: all of it must last until the call returns, or for a
+/* Only `url` is required. All of it must last until the call returns, or for a
  * stream until the response is freed. */
 typedef struct {
-    const char *url;            /* http or https; a login in it holds throughout its origin */
+    const char *url;            /* http or https; credentials in it hold throughout its origin */
     const char *method;         /* GET, or POST if there is a body */
     const char *const *headers; /* "Name: value", ending with NULL; never sent to another origin */
     const void *body;
-    size_t body_size;
+    size_t body_size;   /* 0 only with no body, or with "" */
     double timeout;     /* in place of the client's; INFINITY for none */
     bool keep_redirect; /* do not follow one: fail with -EREMOTEIO and set `location` */
-    aw_sink_fn *sink;   /* gets a 2xx reply's body, which is then not kept; others are dropped */
+    aw_sink_fn *sink;   /* gets the body of a 2xx, which is then not kept; others are dropped */
     void *sink_arg;
-    bool stream;     /* return once a 2xx reply's headers have come: see aw_response_read */
+    bool stream;     /* return once the headers of a 2xx have come: see aw_response_read */
     size_t max_size; /* in place of the client's */
     const aw_hooks *hooks;
     void *hooks_arg;
@@ -98,15 +96,15 @@ typedef struct {
  * what it held; aw_response_free follows each. Text from the server is not cleaned. */
 struct aw_response {
     int error;       /* what the request returned */
-    int status;      /* 0 without a reply */
+    int status;      /* 0 without a response */
     char *body;      /* with a NUL after it; "" if there is none, or a sink. Kept for any status. */
     size_t size;     /* bytes of body, decoded, with a sink too */
-    const char *url; /* after redirects, and with no login; may be the request's own pointer */
+    const char *url; /* as last requested: resolved, and without credentials */
     char *location;  /* the absolute target of a redirect that was not followed, or NULL */
     double retry_after; /* seconds that the server asks us to wait; -1 if absent or junk */
     unsigned redirects; /* how many were followed */
     unsigned attempts;  /* 1, or more from aw_http_retry */
-    int version;        /* of HTTP: 1 or 2; 0 without a reply */
+    int version;        /* of HTTP: 1 or 2; 0 without a response */
     bool resumable;     /* the body broke off, and a Range request could fetch the rest */
     bool advanced;      /* this attempt continued a body, and added to it */
     /* Times on aw_now's clock. The middle three are of the last hop, and NAN if it never got so
@@ -120,7 +118,7 @@ struct aw_response {
     struct aw_exchange *stream;
 };
 
-/* Each waits for the whole reply. A request to a loopback address never goes through a proxy;
+/* Each waits for the whole response. A request to a loopback address never goes through a proxy;
  * others obey http_proxy, https_proxy and no_proxy. */
 int aw_http_get(aw_http *client, const char *url, aw_response *response);
 int aw_http_send(aw_http *client, const aw_request *request, aw_response *response);
@@ -132,7 +130,8 @@ const char *aw_response_header(const aw_response *response, const char *name);
 const char *aw_response_header_at(const aw_response *response, const char *name, size_t index);
 
 /* Waits for the next decoded bytes of a stream; *received is 0 at the end of the body. The server
- * is held back while nobody reads. The response stays in place until it is freed. */
+ * is held back while nobody reads, and a cancelled read loses nothing. The response stays in place
+ * until it is freed. */
 int aw_response_read(aw_response *response, void *buffer, size_t capacity, size_t *received);
 
 /* Frees body, url, location and the headers; the rest can still be read. Harmless twice, or on a
