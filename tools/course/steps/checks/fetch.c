@@ -9,11 +9,11 @@
 #define HANG "/bytes/1?fault=hang"
 
 /* With as many in flight as the list is long, whether or not the program takes -c by now. */
+#define ALL_FROM_INPUT                                                                             \
+    ARGS("--json", "--timeout", "100", "-i", "-", program.traits &LIMIT ? "-c" : NULL, "10000")
+
 static void start_all(const char *list, const char *const *env) {
-    start_with((struct launch){.argv = ARGS("--json", "--timeout", "100", "-i", "-",
-                                            program.traits & LIMIT ? "-c" : NULL, "10000"),
-                               .input = list,
-                               .env = env});
+    start_with((struct launch){.argv = ALL_FROM_INPUT, .input = list, .env = env});
 }
 
 static void expect_in_flight(long wanted) {
@@ -32,6 +32,41 @@ static void expect_quick_result(const char *others) {
     const char *line = textf("%.*s", (int)strcspn(process->out, "\n"), process->out);
     EXPECT(strstr(line, "/bytes/22") && strstr(line, "\"ok\":true"),
            "a good result for the last URL first, while the others are still waiting");
+}
+
+/* Returns the next connection once its request has come, or -1 if the program ends first. */
+static int next_request(int listener) {
+    while (poll(&(struct pollfd){listener, POLLIN, 0}, 1, 10) < 1)
+        if (!process_poll(process))
+            return -1;
+    int fd = accept(listener, NULL, NULL);
+    char request[4096];
+    recv(fd, request, sizeof request, 0);
+    return fd;
+}
+
+static void reply(int fd, const char *status) {
+    const char *text = textf("HTTP/1.1 %s\r\nContent-Length: 0\r\n\r\n", status);
+    send(fd, text, strlen(text), MSG_NOSIGNAL);
+}
+
+/* Starts the program on one URL, whose server is the case itself. */
+static int serve_one(const char *path) {
+    int port, listener = loopback_bind(&port);
+    setsockopt(listener, SOL_SOCKET, SO_RCVBUF, &(int){4096}, sizeof(int));
+    listen(listener, 1);
+    start_all(textf("http://127.0.0.1:%d/%s\n", port, path), NULL);
+    return next_request(listener);
+}
+
+CASE(a_reset_is_the_result_whether_send_or_recv_finds_it, ANY, ANY) {
+    for (const char *const *path = ARGS("short", textf("%060000d", 0)); *path; path++) {
+        int fd = serve_one(*path);
+        setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+        close(fd);
+        process_wait(process);
+        expect_failed(results(1), "the server reset the connection", ARGS("reset", "pipe"));
+    }
 }
 
 CASE(a_long_request_is_sent_whole, ANY, ANY) {
@@ -55,6 +90,34 @@ CASE(a_slow_connect_holds_up_no_other, ANY, ANY) {
     listen(listener, 0); /* once its backlog is full, the kernel ignores further attempts */
     loopback_connect(port);
     expect_quick_result(textf("http://127.0.0.1:%d/\n", port));
+}
+
+CASE(a_url_that_gets_no_socket_fails_alone, ANY, ANY) {
+    run_with((struct launch){
+        .argv = ALL_FROM_INPUT, .input = repeated(at("/bytes/1?delay=50"), 50), .hard_files = 40});
+    const struct result *result = results(50);
+    EXPECT(count_ok(result, 50) > 0, "the URLs that got a socket to be ok");
+    for (int i = 0; i < 50; i++)
+        if (!result[i].ok)
+            expect_failed(&result[i], "ulimit -n is 40", ARGS("open files", "descriptor"));
+}
+
+CASE(with_only_bad_urls_there_is_nothing_to_wait_for, ANY, ANY) {
+    RUN("--json", "http://");
+    results(1);
+}
+
+/* Ctrl-Z and fg make epoll_wait fail with EINTR. */
+CASE(a_signal_during_the_wait_is_no_error, ANY, ANY) {
+    int fd = serve_one("");
+    for (const int *signal = (int[]){SIGSTOP, SIGCONT, 0}; *signal; signal++) {
+        test_pause(0.05);
+        kill(process->pid, *signal);
+    }
+    test_pause(0.05);
+    reply(fd, "200 OK");
+    process_wait(process);
+    expect_all_ok(1);
 }
 
 CASE(it_holds_5000_connections, ANY, ANY) {
@@ -118,22 +181,6 @@ CASE(a_url_has_no_stack_until_its_turn, LIMIT, ANY) {
            (many - few) / 1024);
 }
 
-/* Returns the next connection once its request has come, or -1 if the program ends first. */
-static int next_request(int listener) {
-    while (poll(&(struct pollfd){listener, POLLIN, 0}, 1, 10) < 1)
-        if (!process_poll(process))
-            return -1;
-    int fd = accept(listener, NULL, NULL);
-    char request[4096];
-    recv(fd, request, sizeof request, 0);
-    return fd;
-}
-
-static void reply(int fd, const char *status) {
-    const char *text = textf("HTTP/1.1 %s\r\nContent-Length: 0\r\n\r\n", status);
-    send(fd, text, strlen(text), MSG_NOSIGNAL);
-}
-
 CASE(a_last_word_on_an_idle_connection_is_no_reply, LIMIT, ANY) {
     int port, listener = loopback_bind(&port), other_port, other = loopback_bind(&other_port);
     listen(listener, 8);
@@ -161,9 +208,7 @@ CASE(the_count_of_connections_holds_while_they_are_made_or_refused, LIMIT, ANY) 
     const char *list = repeated(textf("http://127.0.0.1:%d/", closed_port), HOSTS);
     for (int host = 1; host <= HOSTS; host++)
         list = textf("%shttp://127.0.0.%d:%d/bytes/1?delay=5\n", list, host, server.port);
-    run_with((struct launch){.argv = ARGS("--json", "--timeout", "100", "-c", "1000", "-i", "-"),
-                             .input = list,
-                             .hard_files = 80});
+    run_with((struct launch){.argv = ALL_FROM_INPUT, .input = list, .hard_files = 80});
     const struct result *result = results(2 * HOSTS);
     for (int i = HOSTS; i < 2 * HOSTS; i++)
         expect_ok(&result[i], 1);
