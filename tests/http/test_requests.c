@@ -217,7 +217,9 @@ HTTP_TEST(redirects, the_url_that_is_reported_is_the_one_that_was_sent) {
         server->request_count = !redirected;
         expect_error(get(redirected ? server->url : textf("%s%s", server->url, path + 1)), 0);
         const char *line = textf("GET /%s HTTP", response.url + strlen(server->url));
-        cr_assert(starts_with(server->requests[1], line), "%s: %s", line, server->requests[1]);
+        /* A newer libcurl puts escapes in upper case. */
+        cr_assert_eq(strncasecmp(server->requests[1], line, strlen(line)), 0, "%s: %s", line,
+                     server->requests[1]);
     }
 }
 
