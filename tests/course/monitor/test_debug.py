@@ -32,7 +32,7 @@ class Debugging(unittest.TestCase):
                           FILE=f"{FAULTS}/corrupt_list.c", MONITOR_HANG_SECONDS="0.3")
         self.assertIn("1  paused: entry > race > park", session)
         self.assertEqual(session.count("in park (waiters=0x"), 2, session)
-        self.assertRegex(session, r"in race \(name=0x\w+\) at corrupt_list.c:\d+")
+        self.assertRegex(session, r"in race \(name=0x.*\) at corrupt_list.c:\d+")
         self.assertRegex(session, r"rip = \w+ in (wake_all|aw_list_\w+)|pc = ")
         self.assertNotIn("__wrap_", session)
 

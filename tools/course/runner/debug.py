@@ -1,5 +1,6 @@
 """make debug and make trace: run one check again, under gdb or the monitor's recorder."""
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -19,11 +20,13 @@ import programs
 import trace_page
 from build import Build
 from catalog import Step
-from checks import Check, Command, Result, Verdict
+from checks import Check, Command, Result
 from project import Project
 from settings import BUILD, ROOT, WORK, CourseError, make_command
 from toolchain import BuildError
 
+# A report has this if there is a line to stop at. A leak has none: it shows only at the exit.
+RUNNING = re.compile(r"^(Task \d+|The main stack) is (running|switching away):$", re.MULTILINE)
 SESSION_SECONDS = 24 * 3600
 
 
@@ -189,9 +192,8 @@ def debug(target: Target) -> None:
         return
     result = run(check)
     check = unoptimised(result, project, target)
-    # Under gdb the program prints its own report, unless a case has its output. LeakSanitizer
-    # cannot run there, and when it finds a leak nothing is left to look at.
-    at_fault = result.verdict is Verdict.REPORTED and "It leaks memory" not in result.output
+    at_fault = bool(RUNNING.search(result.output))
+    # Under gdb the program prints its own report, unless a case has its output.
     if not at_fault or check.kind == "case":
         print(report(result, project), end="\n\n", flush=True)
     if not at_fault:

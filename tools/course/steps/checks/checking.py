@@ -117,7 +117,7 @@ class Program:
         self.process.send_signal(signal.SIGCONT)
         self.process.send_signal(signal.SIGQUIT)
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self.process.wait(5 * PATIENCE)
+            self.process.wait(None if "MONITOR_STOP" in os.environ else 5 * PATIENCE)  # make debug
         status = self.process.returncode
         ending = f"\n(exit status {status})" if status not in (None, MONITOR_STATUS) else ""
         return self.stderr.read_text(errors="replace")[-6000:].rstrip() + ending
