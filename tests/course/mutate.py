@@ -39,8 +39,9 @@ PROGRAM_FILES = re.compile(r"(fetch|pool)\.c|(\w+)/\2\.c")  # the rest are the r
 # The steps whose checks each file of the second design answers to.
 SECOND_DESIGN = {"loop.c": (4, 5), "context.c": (6, 6), "list.c": (6, 6), "task.c": (7, 10),
                  "waits.c": (7, 10), "group.c": (7, 10), "semaphore.c": (11, 11)}
-# Nobody reads a mutant's report, and no check sleeps for longer than this.
-ENVIRONMENT = {"MONITOR_HANG_SECONDS": "0.5", "ASAN_OPTIONS": "symbolize=0"}
+NO_BACKTRACES = {"ASAN_OPTIONS": "symbolize=0"}
+# No check of the runtime sleeps for this long. Some cases and examples do.
+IMPATIENT = {"MONITOR_HANG_SECONDS": "0.5"}
 
 
 class Relinker(Build):
@@ -119,12 +120,13 @@ class Target:
             self.build.relink(original, self.name, mutant, program)
         environment = {name: value.replace(str(original), str(program))
                        for name, value in check.command.environment.items()}
+        environment |= NO_BACKTRACES | {"TMPDIR": str(mutant.parent)}
+        if check.kind == "check":
+            environment |= IMPATIENT
         argv = [word.replace(str(original), str(program)) for word in check.command.argv]
         done = subprocess.run(replace(check.command, argv=argv).limited(), cwd=ROOT,
-                              env=os.environ | environment | ENVIRONMENT | {
-                                  "TMPDIR": str(mutant.parent)},
-                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                              stderr=subprocess.STDOUT)
+                              env=os.environ | environment, stdin=subprocess.DEVNULL,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
         output = done.stdout[-execute.KEPT_BYTES:].decode(errors="replace")
         return not judge(check, done.returncode, output).ok
 

@@ -131,6 +131,7 @@ CHECK(any_number_can_be_watched, "The table has to hold an entry at index fd, wh
         if (fd > 0 && fcntl(fd, F_GETFD) >= 0)
             continue;
         dup2(a.ours, fd);
+        OK(aw_watch(loop, fd, AW_READ, record, "replaced"));
         OK(aw_watch(loop, fd, AW_WRITE, record, "any"));
         EXPECT(aw_loop_pending(loop), true, "One descriptor is watched.");
         expect_turn("any:write", "Every descriptor is as good as another, and 0 is one too.");

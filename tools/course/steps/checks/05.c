@@ -32,7 +32,8 @@ CHECK(the_loop_sleeps_until_its_timer_is_due,
     EXPECT(fired, true, "aw_loop_run returned before the timer had fired.");
     EXPECT(real_seconds() - start >= 0.299, true, "A timer never fires early.");
     expect_slept("Sleep until the earliest timer. The timeout is in milliseconds.");
-    EXPECT(aw_loop_now(loop) - began >= 0.299, true, "The loop's clock is real, and in seconds.");
+    usleep(20 * 1000);
+    EXPECT(aw_loop_now(loop) - began >= 0.319, true, "The loop's clock is real, and in seconds.");
 }
 
 CHECK(a_turn_that_may_not_sleep_does_not_wait_for_a_timer,

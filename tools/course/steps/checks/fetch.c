@@ -24,14 +24,20 @@ static void expect_in_flight(long wanted) {
     }
 }
 
-/* `others` are never finished. A quick URL comes after them. */
+/* `others` are never finished. A quick URL comes after them, once they are under way. */
 static void expect_quick_result(const char *others) {
-    start_all(textf("%s%s\n", others, at("/bytes/22")), NULL);
+    start_all(textf("%s%s\n", others, at("/bytes/22?delay=50")), NULL);
     while (process_poll(process) && !strchr(process->out, '\n'))
         test_pause(0.01);
     const char *line = textf("%.*s", (int)strcspn(process->out, "\n"), process->out);
     EXPECT(strstr(line, "/bytes/22") && strstr(line, "\"ok\":true"),
            "a good result for the last URL first, while the others are still waiting");
+}
+
+/* Returns false if the connection was closed instead. */
+static bool read_request(int fd) {
+    char request[4096];
+    return recv(fd, request, sizeof request, 0) > 0;
 }
 
 /* Returns the next connection once its request has come, or -1 if the program ends first. */
@@ -40,8 +46,7 @@ static int next_request(int listener) {
         if (!process_poll(process))
             return -1;
     int fd = accept(listener, NULL, NULL);
-    char request[4096];
-    recv(fd, request, sizeof request, 0);
+    read_request(fd);
     return fd;
 }
 
@@ -99,7 +104,7 @@ CASE(a_url_that_gets_no_socket_fails_alone, ANY, ANY) {
     EXPECT(count_ok(result, 50) > 0, "the URLs that got a socket to be ok");
     for (int i = 0; i < 50; i++)
         if (!result[i].ok)
-            expect_failed(&result[i], "ulimit -n is 40", ARGS("open files", "descriptor"));
+            expect_failed(&result[i], "ulimit -n is 40", ARGS("ulimit"));
 }
 
 CASE(with_only_bad_urls_there_is_nothing_to_wait_for, ANY, ANY) {
@@ -185,19 +190,26 @@ CASE(a_last_word_on_an_idle_connection_is_no_reply, LIMIT, ANY) {
     int port, listener = loopback_bind(&port), other_port, other = loopback_bind(&other_port);
     listen(listener, 8);
     listen(other, 8);
-    const char *url = textf("http://127.0.0.1:%d/", port);
-    start_with((struct launch){.argv = ARGS("--json", "--timeout", "100", "-c", "1", url,
-                                            textf("http://127.0.0.1:%d/", other_port), url)});
+    const char *both = textf("http://127.0.0.1:%d/\nhttp://127.0.0.1:%d/", port, other_port);
+    start_with((struct launch){.argv = ARGS("--json", "--timeout", "100", "-c", "1", "-i", "-"),
+                               .input = repeated(both, 3)});
     int idle = next_request(listener);
     reply(idle, "200 OK");
     int busy = next_request(other);
+    test_pause(0.05);
+    reply(busy, "200 OK");
+    EXPECT(read_request(idle), "a connection that was idle and quiet to be used again");
+    reply(idle, "200 OK");
+    read_request(busy);
     reply(idle, "408 Request Timeout");
     close(idle);
     test_pause(0.2);
     reply(busy, "200 OK");
     reply(next_request(listener), "200 OK");
+    read_request(busy);
+    reply(busy, "200 OK");
     process_wait(process);
-    EXPECT(count_ok(results(3), 3) == 3, "three good results: the 408 came before the request");
+    EXPECT(count_ok(results(6), 6) == 6, "six good results: the 408 came before the request");
 }
 
 CASE(the_count_of_connections_holds_while_they_are_made_or_refused, LIMIT, ANY) {
@@ -212,4 +224,23 @@ CASE(the_count_of_connections_holds_while_they_are_made_or_refused, LIMIT, ANY) 
     const struct result *result = results(2 * HOSTS);
     for (int i = HOSTS; i < 2 * HOSTS; i++)
         expect_ok(&result[i], 1);
+}
+
+CASE(a_connection_is_kept_only_after_a_whole_reply_that_allows_it, LIMIT, ANY) {
+    int port, listener = loopback_bind(&port);
+    listen(listener, 8);
+    const char *url = textf("http://127.0.0.1:%d/", port);
+    start_with(
+        (struct launch){.argv = ARGS("--json", "--timeout", "100", "-c", "1", url, url, url)});
+    for (const char *const *rest = ARGS("Connection: close\r\nContent-Length: 0\r\n\r\n",
+                                        "Transfer-Encoding: chunked\r\n\r\nno size\r\n");
+         *rest; rest++) {
+        int fd = next_request(listener);
+        const char *text = textf("HTTP/1.1 200 OK\r\n%s", *rest);
+        send(fd, text, strlen(text), MSG_NOSIGNAL);
+        EXPECT(!read_request(fd), "a close, and no further request, after:\n%s", text);
+    }
+    reply(next_request(listener), "200 OK");
+    process_wait(process);
+    EXPECT(count_ok(results(3), 3) == 2, "only the URL with the bad reply to fail");
 }
