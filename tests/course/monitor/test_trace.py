@@ -60,6 +60,11 @@ class Trace(unittest.TestCase):
         self.assertIn("@read_later", line_at(replay, replay["steps"][-1]))
         self.assertEqual(lanes_at(replay, replay["steps"][-1])["task 1"]["state"], "paused")
 
+    def test_tasks_that_never_run_are_in_the_ready_queue(self):
+        replay = replay_in(page_of("right_many_tasks"))
+        queue = replay["panels"][replay["steps"][-3]["panels"][0]]["items"]
+        self.assertEqual([item["text"] for item in queue[:2]], ["task 4", "task 5"])
+
     def test_a_check_that_passes_has_a_page_too(self):
         with tempfile.TemporaryDirectory() as work:
             fixtures.command(work, "catch-up", N="7")

@@ -79,7 +79,7 @@ def read_events(recording: Path, program: Path) -> list[Event]:
 
 def find_links(events: list[Event]) -> tuple[dict[int, str], set[str]]:
     """Each task's link, and the ready queues. A scheduler takes the one out of the other just
-    before it first switches to the task."""
+    before it first switches to the task. One that never runs has the next link to join a queue."""
     links: dict[int, str] = {}
     lists: dict[str, str] = {}
     queues = set()
@@ -95,6 +95,12 @@ def find_links(events: list[Event]) -> tuple[dict[int, str], set[str]]:
                 links[event.task] = removed
                 queues.add(lists[removed])
             removed = ""
+    newest = 0
+    for event in events:
+        if event.kind == "make":
+            newest = event.task
+        elif event.kind == "append" and newest and event.text.split()[1] in queues:
+            links.setdefault(newest, event.text.split()[0])
     return links, queues
 
 
