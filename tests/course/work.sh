@@ -96,6 +96,8 @@ enter_handout() {
     export CFLAGS=-O0
     expect 'no answers or history in the handout' test -z "$(find . -name .git -o \
         \( -name 'solutions' -o -name 'reference' -o -name 'mistakes*' \))"
+    expect 'no runtime in the handout but libawait' not grep -rqE '^int aw_spawn\(.*\{' --exclude-dir=lib \
+        --exclude-dir=exercises --include='*.c' .
     expect 'no solution in the handout' not run solution N=01-1
     expect 'the reason' said handout
 }

@@ -2,7 +2,7 @@
 # Makes the tarball for a class out of the source tarball: handout.sh SOURCE HANDOUT
 set -eu
 answers=(tools/course/exercises/solutions tools/course/exercises/mistakes.txt tools/course/reference
-    tests/course/mistakes)
+    tests/course)
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
