@@ -28,8 +28,8 @@ clean: ## Remove everything that was built
 	rm -rf $(BUILD)
 
 # The reader's targets, in the order of need. Each is described after the ## of its rule.
-HELP := bench bench-yours test shell start learn exercise step hint solution catch-up mine conform copy \
-    grade handout site all setup install uninstall clean
+HELP := shell start learn step watch debug trace diff hint solution catch-up exercise bench-yours bench \
+    site test mine conform copy grade handout all setup install uninstall clean
 help:
 	@printf '  make %-14s %s\n' '-C STAGE run' 'Show one stage on the ten users'
 	@awk -F ':.*## ' -v order='$(HELP)' 'NF > 1 { text[$$1] = $$2 } END { \
@@ -37,6 +37,4 @@ help:
 	    for (i = 1; i <= count; i++) printf "  make %-14s %s\n", name[i], text[name[i]] }' \
 	    $(filter-out %.d,$(MAKEFILE_LIST))
 	@printf '%s\n' '' 'In docs/benchmarks.md:   bench-tasks bench-full bench-docs' \
-	    'In docs/contributing.md: lint format lessons check-lessons check-exercises check-install' \
-	    '                         check-work check-valgrind check-arm64 check-fresh fuzz soak dist' \
-	    '                         test-site'
+	    'In docs/contributing.md: the linters, and the checks of the course itself'
