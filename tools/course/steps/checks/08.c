@@ -139,6 +139,8 @@ REAL_TIME_CHECK(connect_says_how_it_went, "A connecting socket is waited on for 
     EXPECT(connect_to_address(&fd), -ECONNREFUSED,
            "Nobody listens there. Writable means only that the attempt is over: ask how it went.");
     EXPECT(fd, -1, "A failure gives no socket.");
+    EXPECT(aw_connect((struct sockaddr *)&address, address_length / 2, &fd), -EINVAL,
+           "The address is cut short, so connect fails at once, and not with EINPROGRESS.");
     EXPECT(open_descriptors() - before, 0, "A failed aw_connect closes its socket.");
 
     listen(listener, 0);
