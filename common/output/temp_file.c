@@ -17,7 +17,7 @@
 
 #include "descriptors.h"
 
-enum { LARGE_WRITE = 128 << 10 };
+enum { FIRST_BUFFER = 64 << 10, LARGE_WRITE = 128 << 10 };
 
 /* When sockets have taken every descriptor, giving this one up makes room to save their bodies. */
 static int spare = -1;
@@ -139,6 +139,8 @@ static int flush(struct temp_file *temp) {
 int temp_file_write(struct temp_file *temp, const void *data, size_t size) {
     if (temp->buffer_size == 0)
         return write_through(temp, data, size);
+    if (!temp->buffer.data) /* room for most files, so that it need not be moved */
+        bytes_reserve(&temp->buffer, MIN(temp->buffer_size, FIRST_BUFFER));
     int error = 0;
     for (size_t done = 0, piece; !error && done < size; done += piece) {
         piece = MIN(size - done, temp->buffer_size - temp->buffer.size);
