@@ -1,7 +1,10 @@
 /* A tree of tasks in two groups. One task fails, and all the others are cancelled and joined. */
 #include <err.h>
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
 #include "aw_group.h"
 
@@ -14,9 +17,13 @@ struct file {
 static int download(void *arg) {
     const struct file *file = arg;
     aw_set_name(file->name);
+    int fd = socket(AF_INET, SOCK_STREAM, 0);
+    if (fd < 0)
+        return -errno;
     int error = aw_sleep(file->seconds);
     if (!error)
         error = file->error;
+    close(fd);
     printf("%s: %s\n", file->name, strerror(-error));
     return error;
 }
