@@ -63,6 +63,9 @@ class Browser:
         """As the reader's system would."""
         raise NotImplementedError
 
+    def reduce_motion(self, reduce: bool) -> None:
+        raise NotImplementedError
+
     def errors(self) -> list[str]:
         """The scripts' errors since the last call."""
         raise NotImplementedError
@@ -103,6 +106,10 @@ class Chromium(Browser):
         self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
             "features": [{"name": "prefers-color-scheme", "value": scheme}]})
 
+    def reduce_motion(self, reduce: bool) -> None:
+        self.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
+            "features": [{"name": "prefers-reduced-motion", "value": "reduce" * reduce}]})
+
     def errors(self) -> list[str]:
         return [entry["message"] for entry in self.driver.get_log("browser")
                 if entry["source"] != "network"]
@@ -137,6 +144,10 @@ class Firefox(Browser):
     def prefer(self, scheme: str) -> None:
         self.in_window("Services.prefs.setIntPref('layout.css.prefers-color-scheme.content-override',"
                        "arguments[0])", int(scheme == "light"))
+
+    def reduce_motion(self, reduce: bool) -> None:
+        self.in_window("Services.prefs.setIntPref('ui.prefersReducedMotion', arguments[0])",
+                       int(reduce))
 
     def errors(self) -> list[str]:
         return list(self.in_window("""

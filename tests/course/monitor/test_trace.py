@@ -21,7 +21,7 @@ def page_of(name):
 
 
 def replay_in(page):
-    return json.loads(re.search(r'application/json">(.*?)</script>', page)[1])
+    return json.loads(re.search(r'application/json">(.*?)</script>', page)[1])["run"]
 
 
 def lanes_at(replay, step):
@@ -50,7 +50,8 @@ class Trace(unittest.TestCase):
         self.assertIn("@blocks", line_at(replay, steps[-1]))
         bystander = lanes_at(replay, steps[-1])["task 2"]
         self.assertEqual((bystander["state"], bystander["detail"]), ("parked", "for a timer"))
-        self.assertEqual(bystander["stack"][1:4], ["bystander", "aw_sleep", "aw_park"])
+        self.assertEqual([frame["name"] for frame in bystander["frames"][1:4]],
+                         ["bystander", "aw_sleep", "aw_park"])
 
     def test_a_huge_run_is_cut_but_keeps_its_fault(self):
         page = page_of("dead_frame_after_a_thousand_tasks")

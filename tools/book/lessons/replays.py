@@ -8,10 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from page import Page, Rot
-from replay.record import REPLAYS, record
+from replay import invariants
+from replay.catalog import REPLAYS, RUNS, choices
+from replay.record import record
 
 FOLDER = Path("docs/replays")
 LINK = re.compile(r"[> ]*\*\*Replay:\*\* ")
+
+
+def pack(recording: dict[str, Any]) -> dict[str, Any]:
+    """As it is stored and played: each lane and panel once, in a table that the steps index."""
+    tables: dict[str, dict[str, int]] = {"lanes": {}, "panels": {}}
+    steps = [step | {key: [table.setdefault(json.dumps(item), len(table)) for item in step[key]]
+                     for key, table in tables.items()} for step in recording["steps"]]
+    return recording | {"steps": steps,
+                        **{key: list(map(json.loads, table)) for key, table in tables.items()}}
 
 
 def load(name: str) -> dict[str, Any]:
@@ -32,29 +43,39 @@ def transcript(name: str, recording: dict[str, Any]) -> str:
     """The replay as a table, for GitHub, which runs no scripts."""
     replay = REPLAYS[name]
     source = os.path.relpath(replay.source, FOLDER)
-    lines = [f"# Stage {replay.source.parts[0][:2]}: {replay.title.lower()}", "",
-             f"A real run of [`{replay.source}`]({source}), step by step. {replay.note}", "",
+    lines = [f"# Stage {replay.stage:02}: {replay.title.lower()}", "",
+             f"A real run of [`{replay.source}`]({source}). {replay.note} Steps that repeat are "
+             "left out.", "",
              "| Step | ms | Line | Call | What happened |", "|--:|--:|--:|---|---|"]
+    told, output = set(), ""
     for number, step in enumerate(recording["steps"], 1):
-        call = " → ".join(f"`{step[key]}`" for key in ("call", "result") if key in step)
-        lines.append(f"| {number} | {step['time']:.1f} | [{step['line']}]({source}#L{step['line']})"
-                     f" | {call} | {step['text']} |")
+        gist = re.sub(r"\d+", "", step["text"])
+        if "question" not in step and (gist not in told or step["output"] != output):
+            call = " → ".join(f"`{step[key]}`" for key in ("call", "result") if key in step)
+            lines.append(f"| {number} | {step['time']:.1f} | [{step['line']}]({source}#L"
+                         f"{step['line']}) | {call} | {step['text']} |")
+        told.add(gist)
+        output = step["output"]
     return "\n".join(lines) + "\n"
 
 
 def files(name: str, recording: dict[str, Any]) -> dict[Path, str]:
-    return {FOLDER / f"{name}.json": as_json(recording),
-            FOLDER / f"{name}.md": transcript(name, recording)}
+    found = {FOLDER / f"{name}.json": as_json(pack(recording))}
+    if name in REPLAYS:
+        found[FOLDER / f"{name}.md"] = transcript(name, recording)
+    return found
 
 
 def verify(name: str, refresh: bool, redraw: bool) -> None:
     """The program is run again on the recorded system calls, so no timing can upset the check."""
     try:
-        recording = record(REPLAYS[name], None if refresh and redraw else load(name))
+        recording = record(name, None if refresh and redraw else load(name))
     except (Rot, OSError, ValueError) as reason:
         if not refresh:
             raise Rot(f"the replay is out of date; run make lessons\n{reason}") from reason
-        recording = record(REPLAYS[name])
+        recording = record(name)
+    if problems := invariants.problems(RUNS[name], recording["steps"]):
+        raise Rot("\n".join(["the picture is wrong", *problems]))
     for path, text in files(name, recording).items():
         if path.is_file() and path.read_text(encoding="utf-8") == text:
             continue
@@ -100,6 +121,7 @@ def check(pages: list[Page], refresh: bool, redraw: bool) -> list[str]:
     names = {page.path.stem for page in pages if page.path.parent == FOLDER} & set(REPLAYS)
     for page in pages:
         names |= check_directives(page, refresh)
+    runs = [run for name in sorted(names) for run in choices(name)]
     # A recording that shared the machine with another would have that one's delays in its times.
     with ThreadPoolExecutor(1 if refresh else os.cpu_count()) as pool:
-        return list(filter(None, pool.map(problem, sorted(names))))
+        return list(filter(None, pool.map(problem, runs)))

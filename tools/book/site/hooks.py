@@ -16,6 +16,7 @@ import addresses
 import fonts
 import front
 import order
+import player
 import quotes
 import render
 import schemes
@@ -105,6 +106,7 @@ def on_post_build(config: Any) -> None:
                     schemes.recolour(path.read_text(encoding="utf-8"), scheme), encoding="utf-8")
     (site / "search-index.js").write_text(search.index(pages))
     fonts.write(site)
+    player.write_runs(site)
     if not config["extra"]["repository"]:
         shutil.copy(front.tarball(config), site)
     if problems := verify.problems(site, urlsplit(config["site_url"] or "/").path):

@@ -14,7 +14,7 @@ import links
 import replays
 from check import pages_under
 from page import Page, Rot
-from replay.record import REPLAYS
+from replay.catalog import REPLAYS
 
 HOME = Path("README.md")
 TEACHING = Path("docs/teaching.md")

@@ -1,6 +1,6 @@
 """Turns the events that monitor/trace.c recorded into the steps of a replay.
 
-The comment at the top of tools/book/site/static/player.js defines a step. The kinds of event:
+The comment at the top of tools/book/site/static/picture.js defines a step. The kinds of event:
 
     make, free      a task has been given its stack, or has lost it
     pause, run      the two sides of a switch; the text is aw_park's `what`, or the entry's address
@@ -12,7 +12,7 @@ The comment at the top of tools/book/site/static/player.js defines a step. The k
 
 import re
 import subprocess
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Iterable
 
@@ -44,7 +44,12 @@ class Lane:
     tone: str = "idle"
     detail: str = ""
     stack: tuple[str, ...] = ()
-    depth: int = 0
+
+
+@dataclass(frozen=True)
+class Place:
+    title: str
+    tasks: tuple[int, ...]
 
 
 def symbolize(program: Path, addresses: Iterable[str]) -> dict[str, Frame]:
@@ -115,7 +120,7 @@ class Timeline:
     steps: list[dict[str, Any]] = field(default_factory=list)
     # Each distinct value is stored once, and steps hold its index.
     lanes: dict[Lane, int] = field(default_factory=dict)
-    queues: dict[tuple[int, ...], int] = field(default_factory=dict)
+    places: dict[Place, int] = field(default_factory=dict)
     files: dict[str, int] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -126,6 +131,7 @@ class Timeline:
         self.started = {0}
         rows = min(max((event.task for event in self.events), default=0), MAX_LANES) + 1
         self.rows = [Lane(name_of(task)) for task in range(rows)]
+        self.parked: list[int] = []
         self.update(0, state="running", tone="run")
         for event, following in zip(self.events, [*self.events[1:], None]):
             self.apply(event, following)
@@ -138,6 +144,9 @@ class Timeline:
         if self.rows[row].name != name_of(task):
             self.rows[row] = Lane(name_of(task), "paused", "wait")
         self.rows[row] = replace(self.rows[row], **changes)
+        if "state" in changes:
+            self.parked = [other for other in self.parked if other != task]
+            self.parked += [task] if changes["state"] == "parked" else []
 
     def pause(self, event: Event) -> None:
         stack = tuple(frame.function for frame in event.frames)
@@ -180,6 +189,7 @@ class Timeline:
                 self.call(event, following.text if following and following.kind == "return" else "")
             case "full":
                 self.ready.clear()
+                self.parked.clear()
                 self.add_step(event, "The trace is full. What came next is left out.")
                 self.rows = [Lane(lane.name, "not recorded") for lane in self.rows]
             case "state":
@@ -208,17 +218,19 @@ class Timeline:
             last["text"] = f"{name}, {self.repeats:,} times in a row."
             return
         self.repeats: int = 1
-        sleeps = SLEEP.search(event.text)
-        self.add_step(event, f"{name}, in which the thread may sleep." if sleeps else f"{name}.")
-        self.steps[-1].update(call=event.text, result=result,
-                              thread="asleep" if sleeps else "running")
+        if SLEEP.search(event.text):
+            self.update(self.running, state="asleep", tone="sleep")
+            self.add_step(event, f"{name}, in which the thread may sleep.")
+            self.update(self.running, state="running", tone="run")
+        else:
+            self.add_step(event, f"{name}.")
+        self.steps[-1].update(call=event.text, result=result)
 
     def add_step(self, event: Event, text: str, is_running: bool = True) -> None:
         if not event.frames and not self.steps:
             return
-        stack = [frame.function for frame in event.frames]
         if is_running:
-            self.update(self.running, stack=tuple(stack))
+            self.update(self.running, stack=tuple(frame.function for frame in event.frames))
         if event.frames:
             here = event.frames[-1]
             place = {"function": here.function, "line": here.line,
@@ -226,17 +238,24 @@ class Timeline:
         else:
             place = {key: self.steps[-1][key] for key in ("function", "line", "source")}
         queue = tuple(self.owners[link] for link in self.ready if link in self.owners)
+        is_task = is_running and self.running and self.running not in queue
+        places = [Place("Ready queue", queue[:MAX_LANES + 1]),
+                  Place("Running", (self.running,) if is_task else ()),
+                  Place("Parked", tuple(self.parked[:MAX_LANES + 1]))] if self.ready_queues else []
         self.steps.append({
-            "time": round(event.time, 3), "text": text, "stack": stack, "thread": "running",
-            "actor": min(event.task, MAX_LANES), **place,
+            "time": round(event.time, 3), "text": text, **place,
+            "actor": min(event.task, MAX_LANES), "running": min(self.running, MAX_LANES),
             "lanes": [self.lanes.setdefault(lane, len(self.lanes)) for lane in self.rows],
-            "panels": [self.queues.setdefault(queue[:MAX_LANES + 1], len(self.queues))]
-            if self.ready_queues else []})
+            "panels": [self.places.setdefault(each, len(self.places)) for each in places]})
 
     def tables(self) -> dict[str, Any]:
         """The parts of the replay that do not need the source files."""
-        panels = [{"title": "Ready",
-                   "items": [{"text": name_of(task), "lane": min(task, MAX_LANES)}
-                             if place < MAX_LANES else {"text": "and more"}
-                             for place, task in enumerate(queue)]} for queue in self.queues]
-        return {"steps": self.steps, "lanes": list(map(asdict, self.lanes)), "panels": panels}
+        panels = [{"title": place.title, "place": True,
+                   "items": [{"text": name_of(task), "lane": task} if number < MAX_LANES else
+                             {"text": "and more"} for number, task in enumerate(place.tasks)]}
+                  for place in self.places]
+        lanes = [{"name": lane.name, "kind": "task", "state": lane.state, "tone": lane.tone,
+                  "detail": lane.detail,
+                  "frames": [{"name": function, "variables": {}} for function in lane.stack]}
+                 for lane in self.lanes]
+        return {"steps": self.steps, "lanes": lanes, "panels": panels}

@@ -35,18 +35,23 @@ def highlight(code: str) -> list[list[list[str]]]:
     return lines
 
 
+def player_files(suffix: str) -> str:
+    return "".join((PLAYER / f"{name}.{suffix}").read_text(encoding="utf-8")
+                   for name in ("picture", "player"))
+
+
 def render(title: str, recording: Path, program: Path, output: str, ending: str) -> str:
     """`output` is what the run printed, and `ending` says in a sentence how it ended."""
     timeline = Timeline(read_events(recording, program), ending)
     sources = [{"name": Path(file).name,
                 "lines": highlight(Path(file).read_text(encoding="utf-8", errors="replace"))}
                for file in timeline.files]
-    replay = {"title": title, "axis": "steps", "sources": sources, **timeline.tables()}
+    run = {"name": "trace", "title": title, "axis": "steps", "sources": sources,
+           **timeline.tables()}
     # With no "<", no text of the reader's can end the script element.
-    data = json.dumps(replay, separators=(",", ":")).replace("<", "\\u003c")
+    data = json.dumps({"run": run}, separators=(",", ":")).replace("<", "\\u003c")
     figure = (f'<figure class="replay"><script type="application/json">{data}</script></figure>'
               if timeline.steps else "<p>Your code made no system call, task or switch.</p>")
     return Template((HERE / "trace_page.html").read_text(encoding="utf-8")).substitute(
         title=escape(title), figure=figure, output=escape(output or "Nothing."),
-        style=(PLAYER / "player.css").read_text(encoding="utf-8"),
-        script=(PLAYER / "player.js").read_text(encoding="utf-8"))
+        style=player_files("css"), script=player_files("js"))

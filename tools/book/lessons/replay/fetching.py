@@ -3,97 +3,50 @@
 import errno
 from dataclasses import asdict
 from itertools import takewhile
-from pathlib import Path
 from typing import Any
 
-import gdb
-
-from replay.debugger import Json, Lane, Narrator, frames, function_name, listed, value
+from replay.catalog import DELAYS, Run
+from replay.debugger import Json, function_name, listed, value
+from replay.fetches import Fetches
 from replay.log import NAMES, Call, descriptor_sets
 
 SLEEP = 5000  # A call that took this many microseconds is shown as two steps, asleep and awake.
-USERS = 3
 
 
-class Fetching(Narrator):
-    """Stages 01 to 04. The first lanes are the fetches, in the order of the command line."""
-
-    def __init__(self, source: Path, output: Path, stage: int, calls: list[Call]) -> None:
-        super().__init__(source, output)
-        self.stage, self.calls, self.made = stage, calls, 0
+class Fetching(Fetches):
+    def __init__(self, run: Run, calls: list[Call]) -> None:
+        super().__init__(run)
+        self.calls, self.made, self.gathers = calls, 0, "--gather" in run.flags
         self.told = 0  # How many calls the steps so far account for, when that is ahead of `made`.
-        self.lanes = [Lane(f"user {number + 1}") for number in range(USERS)]
-        self.owners: dict[int, int] = {}  # The lane of each open descriptor.
-        self.sockets = [""] * USERS  # What has happened on each one's socket.
-        self.asked: list[list[int]] = [[], []]
-        self.ready: list[list[int]] = [[], []]
+        self.sent: dict[int, float] = {}  # When each lane's request left.
+        self.most_open = 0
         for name in NAMES:
             self.at(f"__wrap_{name}", self.system_call)
         self.inside("report", "printf(", self.reported)
         self.inside("main", "freeaddrinfo", self.ended)
-        if stage in (2, 3):
+        if self.stage in (2, 3):
             self.inside("step", "}", self.stepped)
-        if stage == 4:
+        if self.stage == 4:
             self.inside("watch", "}", self.watched)
-            self.inside("turn_loop", "watcher.callback(watcher.arg)", self.dispatched)
+            for callback in ("on_connected", "on_writable", "on_readable"):
+                self.at(callback, self.dispatched)
 
-    # The program's state.
+    def run(self) -> Json:
+        recording = super().run()
+        return {"requests": [{"lane": lane, "delay": delay, "sent": self.sent[lane]}
+                             for lane, delay in DELAYS.items()], **recording}
 
-    @staticmethod
-    def lane_of(fetch: Any) -> int:
-        return int(fetch["path"].string().partition("?")[0].rpartition("/")[2]) - 1
+    def wait(self, tone: str, text: str, mark: str, **fields: Any) -> None:
+        """A step in which time passes."""
+        self.thread = tone
+        self.step(text, mark, **fields)
+        self.thread = "run"
 
-    def current_fetch(self) -> int:
-        for frame in filter(self.is_shown, frames()):
-            if gdb.lookup_symbol("fetch", frame.block())[0]:
-                return self.lane_of(frame.read_var("fetch"))
-        raise LookupError("no function on the stack has a variable named fetch")
-
-    def argument_lane(self, pointer: Any) -> int:
-        return self.lane_of(pointer.cast(gdb.lookup_type("struct fetch").pointer()))
-
-    def chip(self, lane: int, text: str = "") -> Json:
-        return {"text": text or self.lanes[lane].name, "lane": lane}
-
-    def watchers(self) -> Json:
-        items = []
-        for fd in sorted(self.owners):
-            watcher = value(f"watchers[{fd}]")
-            if watcher["callback"]:
-                lane = self.argument_lane(watcher["arg"])
-                items.append(self.chip(lane, f"{fd} {str(watcher['event']).lower()} → "
-                                       f"{function_name(watcher['callback'])}"))
-        return {"title": "Watchers", "items": items}
-
-    def panels(self) -> list[Json]:
-        if self.stage == 3:
-            return [{"title": title, "items": [
-                self.chip(self.owners[fd], f"{fd} ready" if fd in ready else str(fd))
-                | {"removed": any(self.ready) and fd not in ready}
-                for fd in asked if fd in self.owners]}
-                for title, asked, ready in zip(("Read set", "Write set"), self.asked, self.ready)]
-        return [self.watchers()] if self.stage == 4 else []
-
-    def socket_text(self, lane: int) -> str:
-        held = [f"socket {fd}: " for fd, owner in self.owners.items() if owner == lane]
-        return "".join(held) + self.sockets[lane]
-
-    def update_lanes(self) -> None:
-        for number, lane in enumerate(self.lanes):
-            socket = self.sockets[number]
-            if not socket:
-                continue
-            lane.detail = self.socket_text(number)
-            lane.state, lane.tone = (("done", "done") if number not in self.owners.values() else
-                                     ("waiting", "wait") if socket == "request sent" else
-                                     ("in progress", "ready"))
-            if self.stage in (2, 3):
-                lane.state = str(value(f"fetch_all::fetches[{number}].state"))
-
-    def state(self) -> Json:
-        self.update_lanes()
-        return {"thread": "running", "lanes": [asdict(lane) for lane in self.lanes],
-                "panels": self.panels()}
+    def complete(self, call: Call) -> None:
+        """Run to the end of the caller's line, so that its variable has the result."""
+        self.resume("finish")
+        self.resume("next")
+        self.time = call.end / 1000
 
     # System calls.
 
@@ -103,7 +56,7 @@ class Fetching(Narrator):
         if self.made <= self.told:
             return
         self.time = call.start / 1000
-        if call.error == errno.EAGAIN and self.said["again"] == USERS:
+        if call.error == errno.EAGAIN and self.said["again"] == len(DELAYS):
             self.spin(self.made - 1)
             return
         if call.name == "select":
@@ -114,31 +67,32 @@ class Fetching(Narrator):
                  "fcntl": f"fcntl({call.fd}, F_SETFL, O_NONBLOCK)",
                  "connect": f"connect({call.fd}, server)",
                  "getsockopt": f"getsockopt({call.fd}, SO_ERROR)",
-                 "send": f'send({call.fd}, "GET /api/users/{lane + 1}…", {call.request})',
+                 "send": f'send({call.fd}, "GET /api/users/{lane}…", {call.request})',
                  "recv": f"recv({call.fd}, piece, {call.request})",
                  "close": f"close({call.fd})"}[call.name]
         who = self.lanes[lane].name
         if self.stage == 1 and call.end - call.start > SLEEP:
-            self.step(self.say(
+            self.wait("sleep", self.say(
                 "blocked",
                 f"The server has not answered yet, so the kernel puts the whole program to sleep "
                 f"inside `{call.name}`. The other two fetches have not even begun.",
                 f"Asleep in `{call.name}` again. The server could be working on user 3 right now, "
                 "but nobody has asked it to.",
                 "Asleep for the third time. No wait overlaps another, so they add up."),
-                call=shown, actor=lane, thread="asleep")
-        self.time = call.end / 1000
+                call.name, call=shown)
+        self.complete(call)
         text = getattr(self, f"on_{call.name}")(call, lane, who)
         result = f"-1 {errno.errorcode[call.error]}" if call.error else str(call.result)
         if call.name == "fcntl" and self.said["fcntl"] > 1:  # Told once; then it joins socket.
-            self.steps[-1]["text"] += " `fcntl` makes it non-blocking."
+            self.steps[-1]["text"] += " It is made non-blocking."
         else:
-            self.step(text, call=shown, result=result, actor=lane)
-        if call.error == errno.EAGAIN and self.said["again"] == USERS:
+            self.step(text, call.name, call=shown, result=result, actor=lane)
+        if call.error == errno.EAGAIN and self.said["again"] == len(DELAYS):
             self.spin(self.made, call.folded)
 
     def on_socket(self, call: Call, lane: int, who: str) -> str:
-        self.owners[call.result], self.sockets[lane] = lane, "new"
+        self.owners[call.result], self.progress[lane] = lane, "started"
+        self.most_open = max(self.most_open, len(self.owners))
         reused = self.said[f"descriptor {call.result}"]
         self.said[f"descriptor {call.result}"] += 1
         if reused:
@@ -154,13 +108,13 @@ class Fetching(Narrator):
                         "on it that would have to sleep fails at once instead.")
 
     def on_connect(self, call: Call, lane: int, who: str) -> str:
-        self.sockets[lane] = "connected" if call.error in (0, errno.EISCONN) else "connecting"
+        self.progress[lane] = "connected" if call.error in (0, errno.EISCONN) else "connecting"
         if self.stage == 1:
             return self.say("connect",
                             "`connect` returns when the TCP handshake is over. On loopback that "
                             "is almost at once; across an ocean, we would have slept here.",
                             f"The socket of {who} connects, with a handshake of its own.")
-        if self.sockets[lane] == "connecting":
+        if self.progress[lane] == "connecting":
             return self.say("connecting",
                             "`connect` starts the handshake and does not wait for it. "
                             "`EINPROGRESS` is no failure: it means that the kernel is on the job.",
@@ -171,15 +125,16 @@ class Fetching(Narrator):
                         f"Socket {call.fd} is connected as well: {who} moves on to `SENDING`.")
 
     def on_getsockopt(self, call: Call, lane: int, who: str) -> str:
-        self.sockets[lane] = "connected"
+        self.progress[lane] = "connected"
         return self.say("getsockopt",
                         "Writable means only that the handshake is over, well or badly. The "
                         "socket remembers which, and `SO_ERROR` says 0: it is connected.",
                         f"No error on socket {call.fd}: {who} is connected.")
 
     def on_send(self, call: Call, lane: int, who: str) -> str:
-        self.sockets[lane] = "request sent"
-        pending = self.sockets.count("request sent")
+        self.progress[lane] = "waiting"
+        self.sent[lane] = self.time
+        pending = list(self.progress.values()).count("waiting")
         return self.say("send",
                         f"`send` copies the request's {call.result} bytes into the kernel's "
                         "buffer, and returns. It does not wait for the server to read them.",
@@ -195,14 +150,14 @@ class Fetching(Narrator):
                             f"Nothing on socket {call.fd} either, so its state stays as it was.",
                             f"Nor on socket {call.fd}. That was one whole round, for nothing.")
         if call.result == 0:
-            self.sockets[lane] = "closed by the server"
+            self.progress[lane] = "all read"
             return self.say("end", "`recv` returns 0: the server has closed the connection. That "
                             "is how an HTTP/1.0 reply ends.",
                             f"`recv` returns 0, so the reply for {who} is complete.")
-        self.sockets[lane] = f"{call.result} bytes read"
+        self.progress[lane] = "reading"
         how = {1: "The reply arrives, and the kernel wakes the program.",
                2: f"At last, a reply: {who} did not have to wait for user 1."}.get(
-                   self.stage, "This `recv` has no need to wait, as `select` promised.")
+                   self.stage, "This `recv` has no need to wait, as the socket was ready.")
         return self.say("reply", f"{how} We get {call.result} bytes, and cannot know yet whether "
                         "that is all.",
                         f"The reply for {who}: {call.result} bytes, {self.time:.0f} ms after the "
@@ -210,7 +165,8 @@ class Fetching(Narrator):
 
     def on_close(self, call: Call, lane: int, who: str) -> str:
         del self.owners[call.fd]
-        self.sockets[lane] = "socket closed"
+        self.progress[lane] = "done"
+        self.called_back = []
         return self.say("close", f"`close` gives descriptor {call.fd} back to the kernel.",
                         f"The socket of {who} is closed.")
 
@@ -231,8 +187,7 @@ class Fetching(Narrator):
                     f"The spinning goes on: {calls} in {took:.0f} ms, all for nothing.",
                     f"With fewer sockets, the loop spins as hard as ever: {calls} in "
                     f"{took:.0f} ms."))
-        self.step(text, skip=("step",), call=f"recv(…) × {count:,}", result="-1 EAGAIN",
-                  thread="spinning")
+        self.wait("spin", text, "recv", call=f"recv(…) × {count:,}", result="-1 EAGAIN")
 
     def select(self, call: Call) -> None:
         def braces(sets: list[list[int]]) -> str:
@@ -240,24 +195,26 @@ class Fetching(Narrator):
                              for name, fds in zip(("read", "write"), sets) if fds)
 
         self.asked, self.ready = descriptor_sets(call.request), [[], []]
-        shown, slept = f"select({braces(self.asked)})", call.end - call.start
-        if slept > SLEEP:
+        shown, took = f"select({braces(self.asked)})", call.end - call.start
+        sleeps = took > SLEEP and not self.asked[1]  # On loopback, only a reply is ever slow.
+        if sleeps:
             idle = "No task can run" if self.stage >= 5 else "Nothing can go on"
-            self.step(self.say(
+            self.wait("sleep", self.say(
                 "asleep",
-                f"{idle} until a reply comes, so the program sleeps in `select`, on all its "
-                "sockets at once. Unlike stage 02, it uses no CPU meanwhile.",
+                f"{idle} until a reply comes, so the program sleeps in `select`, on every "
+                "open socket. Unlike stage 02, it uses no CPU meanwhile.",
                 "Back to sleep in `select`, on the sockets that are left.",
-                f"{idle}, so the program sleeps in `select` again."), call=shown, thread="asleep")
-        self.time = call.end / 1000
+                f"{idle}, so the program sleeps in `select` again."), "select", call=shown)
+        self.complete(call)
         self.ready = readable, writable = descriptor_sets(int.from_bytes(call.stored, "little"))
         news = listed([f"{'socket' if len(fds) == 1 else 'sockets'} {listed(list(map(str, fds)))} "
                        f"{'is' if len(fds) == 1 else 'are'} {event}"
                        for fds, event in ((readable, "readable"), (writable, "writable")) if fds])
-        if slept > SLEEP:
-            text = self.say("awake", f"After {slept / 1000:.0f} ms the kernel wakes us, and says "
-                            f"why: {news}. It has crossed the others out of the set.",
-                            f"`select` returns after {slept / 1000:.0f} ms: {news}.")
+        if sleeps:
+            crossed = " It has crossed the others out of the set." * (self.stage == 3)
+            text = self.say("awake", f"After {took / 1000:.0f} ms the kernel wakes us, and says "
+                            f"why: {news}.{crossed}",
+                            f"`select` returns after {took / 1000:.0f} ms: {news}.")
         elif writable:
             text = self.say("writable", f"`select` is asked about every socket in one call, and "
                             f"has no need to sleep: {news}, as a socket is once its handshake "
@@ -268,18 +225,20 @@ class Fetching(Narrator):
             text = self.say("closing", f"`select` returns at once: {news} again. The end of a "
                             "connection counts as something to read.",
                             f"`select` returns at once: {news} again.")
-        self.step(text, call=shown, result=f"{call.result}: {braces(self.ready)}")
+        self.step(text, "select", call=shown, result=f"{call.result}: {braces(self.ready)}")
 
     # The program's own doings.
 
     def stepped(self) -> None:
         """The state changes just after the call, and is shown with it."""
-        self.steps[-1]["lanes"] = self.state()["lanes"]
+        self.look_at_fetches()
+        self.steps[-1]["lanes"][1:] = map(asdict, self.lanes[1:])
 
     def watched(self) -> None:
         lane, callback = self.argument_lane(value("arg")), function_name(value("callback"))
         wish = f"`{callback}` when socket {value('fd')} is {str(value('event')).lower()}"
-        caller = self.stack()[-2]
+        caller, self.called_back = self.names()[-2], []
+        self.ready = [[fd for fd in fds if fd != value("fd")] for fds in self.ready]
         why = {"start": f"The fetch cannot go on yet, so it leaves a note for the loop: call "
                         f"{wish}. Then `start` returns.",
                "on_connected": f"A callback ends by naming the next one: {wish}.",
@@ -288,26 +247,30 @@ class Fetching(Narrator):
                "on_readable": f"More may come, and a watcher fires only once, so the callback "
                               f"asks again: {wish}."}[caller]
         self.step(self.say(caller, why, f"For {self.lanes[lane].name}, the loop is to call "
-                           f"{wish}."), skip=("watch",), actor=lane)
+                           f"{wish}."), "watch", actor=lane)
 
     def dispatched(self) -> None:
-        lane = self.argument_lane(value("watcher.arg"))
-        callback, who = function_name(value("watcher.callback")), self.lanes[lane].name
+        lane, callback = self.argument_lane(value("arg")), self.names()[-1]
+        self.called_back, who = [lane], self.lanes[lane].name
         self.step(self.say(
             "dispatch",
-            f"The loop takes the watcher of socket {value('fd')} out of its table, and calls "
-            f"`{callback}`. It has no idea that this is about HTTP.",
-            f"The loop calls `{callback}` for {who}. Look at the stack: `start`, which asked for "
-            "this, returned long ago.",
-            f"The loop calls `{callback}` for {who}."), actor=lane)
+            f"The loop takes the watcher of {who} out of its table, and calls `{callback}`. "
+            "The function that asked for this left the stack long ago.",
+            f"The loop calls `{callback}` for {who}. It has no idea that this is about HTTP.",
+            f"The loop calls `{callback}` for {who}."), "watcher.callback", actor=lane)
 
     def reported(self) -> None:
         lane = self.current_fetch()
-        gdb.execute("next")  # So that the line has been printed.
         first = ("Only now can the next fetch begin." if self.stage == 1 else
-                 "Results come in the order of the replies, not that of the requests.")
+                 "Results come in the order of the requests, so all have waited for the slowest."
+                 if self.gathers else "Results come in the order in which the fetches end.")
         printed = f"The result for {self.lanes[lane].name} is printed."
-        self.step(self.say("report", f"{printed} {first}", printed), skip=("report",), actor=lane)
+        self.step(self.say("report", f"{printed} {first}", printed), "report",
+                  **({"actor": lane} if self.stage < 5 else {}))
+        self.resume("next")
+        self.steps[-1]["output"] = self.output.read_text()
+        if self.stage == 1:  # Its struct was a local variable.
+            del self.structs[lane]
 
     def ended(self) -> None:
         calls = sum(1 + call.folded for call in self.calls)
@@ -319,6 +282,7 @@ class Fetching(Narrator):
                     "that the loop knows nothing of fetches",
                  5: "as in stage 04, and on the same loop. But each fetch was one plain function, "
                     "which kept its place on its own stack",
-                 6: "and never more than two sockets were open. The third fetch waited as a "
-                    "parked task, which costs the server nothing"}[self.stage]
-        self.step(f"All done after {self.time:.0f} ms, {moral}.")
+                 6: f"and the most in flight at once was {self.most_open}: the number of permits",
+                 }[self.stage]
+        self.step(f"All done after {self.time:.0f} ms, {moral}.",
+                  "run" if self.stage >= 5 else "fetch_all")

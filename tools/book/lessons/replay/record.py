@@ -3,50 +3,23 @@
 import json
 import shlex
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import terminal
 from page import Rot
 from replay import log
+from replay.catalog import DELAYS, RUNS, Moment, Run
 
 HERE = Path(__file__).resolve().parent
-PATHS = ["/api/users/1?delay=360", "/api/users/2?delay=120", "/api/users/3?delay=180"]
-USERS = "The server takes 360, 120 and 180 ms over users 1, 2 and 3."
+PATHS = [f"/api/users/{user}?delay={delay}" for user, delay in DELAYS.items()]
 LIBRARY = [Path("04_callbacks/lib"), Path("05_coroutines/lib/task")]
-TIMEOUT = 60
+TIMEOUT = 120
+
+Json = dict[str, Any]
 
 
-@dataclass
-class Replay:
-    title: str
-    source: Path
-    note: str
-    edit: tuple[str, str] = ("", "")  # A change to the source, which the note must own up to.
-
-    def code(self) -> str:
-        text = self.source.read_text(encoding="utf-8")
-        if self.edit[0] not in text:
-            raise Rot(f"{self.source} no longer has '{self.edit[0]}'")
-        return text.replace(*self.edit)
-
-
-REPLAYS = {
-    "01": Replay("One after another", Path("01_blocking/minimal.c"), USERS),
-    "02": Replay("Round and round", Path("02_nonblocking/minimal.c"), USERS),
-    "03": Replay("One place to sleep", Path("03_select_loop/minimal.c"), USERS),
-    "04": Replay("A loop and its callbacks", Path("04_callbacks/minimal.c"), USERS),
-    "05": Replay("Tasks take turns", Path("05_coroutines/minimal.c"), USERS),
-    "cancel": Replay("A failure cancels a tree", Path("05_coroutines/examples/groups.c"),
-                     "The times are those of its virtual clock."),
-    "06": Replay("Three tasks, two permits", Path("06_semaphore/minimal.c"),
-                 f"{USERS} `MAX_IN_FLIGHT` is lowered from 5 to 2, so that one has to wait.",
-                 ("MAX_IN_FLIGHT = 5", "MAX_IN_FLIGHT = 2")),
-}
-
-
-def run(command: list[str], folder: Path) -> str:
+def execute(command: list[str], folder: Path) -> str:
     try:
         done = subprocess.run(command, cwd=folder, env=terminal.environment(), text=True,
                               stdin=subprocess.DEVNULL, capture_output=True, timeout=TIMEOUT)
@@ -57,59 +30,73 @@ def run(command: list[str], folder: Path) -> str:
     return done.stdout
 
 
-def build(replay: Replay, folder: Path, more: list[str]) -> None:
+def build(run: Run, folder: Path, more: list[str]) -> None:
     """Unoptimized, so that every line and variable is there to see."""
-    (folder / replay.source.name).write_text(replay.code(), encoding="utf-8")
-    run(["gcc", "-O0", "-g", "-o", "program", replay.source.name, *more], folder)
+    (folder / run.source.name).write_text(run.code(), encoding="utf-8")
+    execute(["gcc", "-O0", "-g", "-o", "program", run.source.name, *more], folder)
 
 
-def narrate(folder: Path, module: str, narrator: str, arguments: list[str]) -> list[Any]:
+def narrate(folder: Path, module: str, narrator: str, arguments: list[str]) -> Json:
     script = f"""if True:
         import json, sys
         from pathlib import Path
         sys.path.insert(0, {str(HERE.parent)!r})
+        from replay.catalog import RUNS
         from replay.log import Call
         from replay.{module} import *
-        narrator = {narrator}
-        narrator.run()
-        Path("steps").write_text(json.dumps(narrator.steps))
+        Path("steps").write_text(json.dumps({narrator}.run()))
     """
-    run(["gdb", "-batch", "-nx", "-iex", "set debuginfod enabled off",
-         "-ex", "set environment PLAY_CALLS=calls", "-ex", "set exec-wrapper stdbuf -oL",
-         "-ex", f"set args {shlex.join(arguments)} >output 2>&1",
-         "-ex", f"python exec({script!r})", "program"], folder)
-    return list(json.loads((folder / "steps").read_text(encoding="utf-8")))
+    execute(["gdb", "-batch", "-nx", "-iex", "set debuginfod enabled off",
+             "-iex", "set auto-solib-add off",
+             "-ex", "set environment PLAY_CALLS=calls", "-ex", "set exec-wrapper stdbuf -oL",
+             "-ex", f"set args {shlex.join(arguments)} >output 2>&1",
+             "-ex", f"python exec({script!r})", "program"], folder)
+    return dict(json.loads((folder / "steps").read_text(encoding="utf-8")))
 
 
-def record_cancellation(replay: Replay, folder: Path) -> dict[str, Any]:
+def record_cancellation(run: Run, folder: Path) -> Json:
     library = [str(path.resolve()) for part in LIBRARY for path in sorted(part.glob("*.[cS]"))]
-    build(replay, folder, ["-D_GNU_SOURCE", *(f"-I{part.resolve()}" for part in LIBRARY),
-                           *library, "-pthread", "-lm"])
-    narrator = f"Cancelling(Path({replay.source.name!r}), Path('output'))"
-    return {"steps": narrate(folder, "cancelling", narrator, [])}
+    build(run, folder, ["-D_GNU_SOURCE", *(f"-I{part.resolve()}" for part in LIBRARY),
+                        *library, "-pthread", "-lm"])
+    return narrate(folder, "cancelling", f"Cancelling(Path({run.source.name!r}))", [])
 
 
-def record_fetches(replay: Replay, folder: Path, earlier: dict[str, Any] | None) -> dict[str, Any]:
-    build(replay, folder, [str(HERE / "calls.c"), *(f"-Wl,--wrap={name}" for name in log.NAMES)])
+def record_fetches(name: str, folder: Path, earlier: Json | None) -> Json:
+    run = RUNS[name]
+    build(run, folder, [str(HERE / "calls.c"), *(f"-Wl,--wrap={call}" for call in log.NAMES)])
     if earlier:
         port, calls = earlier["port"], list(map(log.Call.parse, earlier["calls"]))
     else:
-        command = ("echo $PRACTICE_PORT; RECORD_CALLS=calls ./program 127.0.0.1 $PRACTICE_PORT "
-                   + shlex.join(PATHS))
-        port = run(["build/practice-server", "--", "sh", "-c", command], folder).split()[0]
+        command = (f"echo $PRACTICE_PORT; RECORD_CALLS=calls ./program {shlex.join(run.flags)} "
+                   f"127.0.0.1 $PRACTICE_PORT {shlex.join(PATHS)}")
+        port = execute(["build/practice-server", "--", "sh", "-c", command], folder).split()[0]
         calls = log.fold(list(map(log.Call.parse, (folder / "calls").read_text().splitlines())))
     (folder / "calls").write_text("".join(call.line(with_folded=False) + "\n" for call in calls))
-    lines, stage = [call.line() for call in calls], int(replay.source.parts[0][:2])
-    kind = "Tasks" if stage >= 5 else "Fetching"
-    narrator = (f"{kind}(Path({replay.source.name!r}), Path('output'), {stage}, "
-                f"list(map(Call.parse, {lines!r})))")
+    lines = [call.line() for call in calls]
+    kind = "Tasks" if run.stage >= 5 else "Fetching"
+    narrator = f"{kind}(RUNS[{name!r}], list(map(Call.parse, {lines!r})))"
     return {"port": port, "calls": lines,
-            "steps": narrate(folder, kind.lower(), narrator, ["127.0.0.1", port, *PATHS])}
+            **narrate(folder, kind.lower(), narrator, [*run.flags, "127.0.0.1", port, *PATHS])}
 
 
-def record(replay: Replay, earlier: dict[str, Any] | None = None) -> dict[str, Any]:
+def mark_moments(steps: list[Json], moments: tuple[Moment, ...]) -> None:
+    """A question is a step of its own, with the picture of the step before."""
+    at = 0
+    for moment in moments:
+        at = next((n for n in range(at, len(steps)) if moment.words in steps[n]["text"]), -1)
+        if at < 0:
+            raise Rot(f"no step says '{moment.words}', for the moment '{moment.title}'")
+        if moment.question:
+            steps.insert(at, steps[at - 1] | {"text": moment.question, "question": True})
+        steps[at]["moment"] = moment.title
+        at += 1
+
+
+def record(name: str, earlier: Json | None = None) -> Json:
     """Given an earlier recording, today's program gets the answers that the kernel gave then."""
+    run = RUNS[name]
     with terminal.scratch_root() as folder:
-        if replay.source.name == "minimal.c":
-            return record_fetches(replay, folder, earlier)
-        return record_cancellation(replay, folder)
+        recording = (record_fetches(name, folder, earlier) if run.fetches else
+                     record_cancellation(run, folder))
+    mark_moments(recording["steps"], run.moments)
+    return recording

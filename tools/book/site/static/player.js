@@ -1,98 +1,54 @@
-// Plays the replays. Each <figure class="replay"> holds its recording as JSON. Recorded text goes
-// into the page only as text nodes, never as HTML. Two programs write the format below: render.py
-// for the book, and tools/course/runner/timeline.py for `make trace`, whose page has no theme.
-// `make test-site` tests the one, and `make check-monitor` the other.
+// The controls of a replay, around picture.js's pictures. Each <figure class="replay"> holds its
+// first run as JSON. Other runs are loaded as scripts, which a page may do even from disk.
+/* global Picture, make, part */
 "use strict";
 
 /**
- * @typedef {object} Lane A fetch or a task, at one step.
- * @property {string} name
- * @property {string} state
- * @property {"idle" | "run" | "ready" | "wait" | "queue" | "cancel" | "done"} tone
- * @property {string} detail
- * @property {string[]} stack Outermost first.
- * @property {number} depth In the tree of tasks.
- *
- * @typedef {object} Panel A set, a table or a queue.
- * @property {string} title
- * @property {{text: string, lane?: number, removed?: boolean}[]} items
- *
- * @typedef {object} Step
- * @property {number} time In milliseconds.
- * @property {string} text What just happened, with code in backquotes.
- * @property {number} [source] An index into the replay's sources; 0 if absent.
- * @property {number} line
- * @property {string} function The one that the line is in.
- * @property {string[]} stack The one that is running, outermost first.
- * @property {string} [call]
- * @property {string} [result] Absent while the call has not returned.
- * @property {number} [actor] The lane that the step is about.
- * @property {"running" | "asleep" | "spinning"} thread
- * @property {number[]} lanes Indexes into the replay's.
- * @property {number[]} panels Likewise.
- * @property {string} [output] All that has been printed, if that was recorded.
- *
- * @typedef {object} Source
- * @property {string} name
- * @property {[string, string][][]} lines Each is a list of pieces: a class and its text.
- *
  * @typedef {object} Replay
- * @property {string} title
- * @property {"time" | "steps"} [axis] What the lanes' bars measure; time if absent.
- * @property {Source[]} sources
- * @property {Lane[]} lanes
- * @property {Panel[]} panels
- * @property {Step[]} steps
+ * @property {Run} run
+ * @property {[string, string][]} [choices] The name and label of each run of the same program.
+ * @property {[string, string][]} [others] Likewise, of those that may be set beside it.
+ * @property {string} [folder] Where NAME.js is for each.
+ *
+ * @typedef {object} Stop A position of the slider.
+ * @property {number} time
+ * @property {number[]} steps One for each run that is shown.
  */
 
 {
-    const PAUSE_PER_STEP = 700; // Milliseconds, while playing.
+    const PAUSE_PER_STEP = 900; // Milliseconds, while playing.
     const PAUSE_PER_CHARACTER = 35;
-    const MAX_MEASURED = 100; // Steps, for the heights of the parts. A trace has thousands.
-    const COLOURS = 5; // That player.css has for lanes.
-    const THREAD = {
-        running: {state: "running", tone: "run"},
-        spinning: {state: "spinning", tone: "cancel"},
-        asleep: {state: "asleep in the kernel", tone: "sleep"},
-    };
+    const AT_ONCE = 5; // Milliseconds within which two runs count as acting together.
+    const ADDRESS_DELAY = 150; // Milliseconds. Browsers limit how often the address may change.
+
+    /** @type {(step: Step, isSeen: boolean) => HTMLElement} */
+    const sentenceOf = ({text, moment, question}, isSeen) => make(
+        "div", {"aria-hidden": `${!isSeen}`},
+        moment ? make("b", {}, question ? "Predict: " : `${moment}: `) : "",
+        ...text.split("`").map((piece, index) => (index % 2 ? make("code", {}, piece) : piece)));
+
+    /** @type {(run: Run) => number} */
+    const durationOf = run => run.steps[run.steps.length - 1].time;
 
     /**
-     * @template {keyof HTMLElementTagNameMap} Tag
-     * @param {Tag} tag
-     * @param {Record<string, string>} attributes
-     * @param {(Node | string)[]} children
+     * One run stops at every step. Two stop whenever both are about to wait.
+     * @type {(runs: Run[]) => Stop[]}
      */
-    const make = (tag, attributes, ...children) => {
-        const element = document.createElement(tag);
-        for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-        element.append(...children);
-        return element;
+    const stopsOf = runs => {
+        if (runs.length === 1) return runs[0].steps.map(({time}, at) => ({time, steps: [at]}));
+        const times = runs.flatMap(run => run.steps.map(step => step.time)).sort((a, b) => a - b);
+        return times.filter((time, at) => !(times[at + 1] - time <= AT_ONCE)).map(time => ({
+            time, steps: runs.map(run => run.steps.reduce(
+                (last, step, at) => (step.time <= time && !step.question ? at : last), 0)),
+        }));
     };
 
-    /** @type {(name: string, ...children: (Node | string)[]) => HTMLElement} */
-    const part = (name, ...children) => make("div", {class: `replay-${name}`}, ...children);
-
-    /** @param {string} text */
-    const none = text => make("span", {class: "replay-none"}, text);
-
-    /** @param {string} text */
-    const withCode = text =>
-        text.split("`").map((piece, index) => (index % 2 ? make("code", {}, piece) : piece));
-
-    /** @type {(names: string[], marked?: string) => (Node | string)[]} */
-    const stackOf = (names, marked) =>
-        names.flatMap((name, index) => [
-            index ? " › " : "",
-            name === marked ? make("b", {}, name) : name,
-        ]);
-
-    /** @param {Panel} panel */
-    const panelOf = ({title, items}) => {
-        const chips = items.map(({text, lane, removed}) =>
-            make(removed ? "s" : "span",
-                 lane === undefined ? {} : {"data-lane": `${lane % COLOURS}`}, text));
-        const content = chips.length ? part("chips", ...chips) : none("empty");
-        return part("panel", part("label", title), content);
+    /** @type {(name: string, label: string, action: () => void, text?: string) => HTMLElement} */
+    const button = (name, label, action, text = "") => {
+        const made = make("button", {type: "button", class: `replay-${name}`, "aria-label": label},
+                          text);
+        made.addEventListener("click", action);
+        return made;
     };
 
     class Player {
@@ -100,81 +56,140 @@
          * @param {Element} figure
          * @param {Replay} replay
          */
-        constructor(figure, replay) {
-            this.replay = replay;
-            this.index = 0;
-            this.timer = 0;
-            this.last = replay.steps.length - 1;
-            this.duration = replay.steps[this.last].time;
-            this.hasSystemCalls = replay.steps.some(step => step.thread !== "running");
+        constructor(figure, {run, choices = [], others = [], folder = ""}) {
+            this.folder = folder;
+            this.names = {choices: [run.name, ...choices.map(([name]) => name)],
+                          others: others.map(([name]) => name)};
+            this.loaded = new Map([[run.name, Promise.resolve(run)]]);
+            this.runs = [run];
+            this.stops = stopsOf(this.runs);
+            /** @type {Picture[]} */
+            this.pictures = [];
+            /** @type {Step[][]} Unseen, these give each run's sentence its greatest height. */
+            this.longest = [];
+            /** @type {number[]} The steps that are key moments. */
+            this.marks = [];
+            this.index = this.timer = this.addressTimer = this.requests = 0;
 
-            this.back = this.button("back", "Previous step", () => this.go(this.index - 1));
-            this.play = this.button("play", "Play", () => this.togglePlaying());
-            this.next = this.button("next", "Next step", () => this.go(this.index + 1));
-            this.slider = make("input", {type: "range", min: "0", max: `${this.last}`,
-                                         "aria-label": "Step"});
+            this.title = make("b", {});
+            this.clock = part("clock");
+            this.choices = choices.map(([name, label]) => ({name, element: button(
+                "choice", label, () => this.choose(name, this.beside.value), label)}));
+            this.beside = make("select", {"aria-label": "Set another run beside this one"},
+                               make("option", {value: ""}, "Compare with…"),
+                               ...others.map(([value, label]) => make("option", {value}, label)));
+            this.beside.hidden = !this.names.others.length;
+            this.beside.addEventListener(
+                "change", () => this.choose(this.runs[0].name, this.beside.value));
+            this.problem = make("div", {class: "replay-problem", role: "alert"});
+            this.stage = part("stage");
+            this.sentences = make("div", {class: "replay-sentences", "aria-live": "polite",
+                                          "aria-atomic": "true"});
+            this.back = button("back", "Previous step", () => this.go(this.index - 1));
+            this.play = button("play", "Play", () => this.togglePlaying());
+            this.next = button("next", "Next step", () => this.go(this.index + 1));
+            this.slider = make("input", {type: "range", min: "0", "aria-label": "Step"});
             this.slider.addEventListener("input", () => this.go(this.slider.valueAsNumber));
             this.counter = part("counter");
-            this.clock = part("clock");
-            this.sentence = make("div", {class: "replay-sentence", "aria-live": "polite",
-                                         "aria-atomic": "true"});
-            this.call = part("call");
-            this.stack = part("stack");
-            this.sources = replay.sources.map(({lines}) => lines.map((line, index) =>
-                make("div", {"data-line": `${index + 1}`},
-                     ...line.map(([kind, text]) => make("span", {class: kind}, text)))));
-            this.code = make("div", {class: "replay-code highlight", tabindex: "0", role: "group"});
-            this.lanes = make("div", {class: "replay-lanes", role: "list"});
-            this.panels = part("panels");
-            this.output = part("output");
+            this.moments = part("moments");
 
             this.root = make(
-                "div",
-                {class: "replay-player", role: "group", tabindex: "0",
-                 "aria-label": `Replay: ${replay.title}. The left and right arrows step, and ` +
-                     "the space bar plays."},
-                part("title", make("b", {}, `Replay: ${replay.title}`),
-                     make("span", {class: "replay-keys", "aria-hidden": "true"},
-                          "← → step · space plays"), this.clock),
-                part("top", part("controls", this.back, this.play, this.next, this.slider,
-                                 this.counter), this.sentence),
-                this.call, this.stack, this.code, this.panels, this.lanes,
-                this.axis(), this.output);
+                "div", {class: "replay-player", role: "group", tabindex: "0", "aria-label":
+                        "Replay. The left and right arrows step, and the space bar plays."},
+                part("title", this.title,
+                     part("choices", ...this.choices.map(({element}) => element), this.beside),
+                     this.clock),
+                this.problem, this.stage,
+                part("foot", this.sentences, part("controls", this.back, this.play, this.next,
+                                                  this.slider, this.counter, this.moments)));
             this.root.addEventListener("keydown", event => this.onKey(event));
             figure.prepend(this.root);
+            this.setRuns(this.runs);
             this.show(0);
-
-            let width = 0;
-            new ResizeObserver(() => {
-                if (width === this.root.clientWidth) return;
-                width = this.root.clientWidth;
-                requestAnimationFrame(() => this.reserveSpace());
-            }).observe(this.root);
+            addEventListener("resize", () => this.draw());
+            addEventListener("hashchange", () => this.followAddress());
+            document.fonts.ready.then(() => this.draw()).then(() => this.followAddress());
         }
 
-        /**
-         * @param {string} name
-         * @param {string} label
-         * @param {() => void} action
-         */
-        button(name, label, action) {
-            const button = make("button", {type: "button", class: `replay-${name}`,
-                                           "aria-label": label, title: label});
-            button.addEventListener("click", action);
-            return button;
+        get last() {
+            return this.stops.length - 1;
         }
 
-        axis() {
-            const [start, text, end] = this.replay.axis === "steps"
-                ? ["1", "the bars are steps", `${this.last + 1}`]
-                : ["0", "the bars are time, to scale", this.format(this.duration)];
-            return make("div", {class: "replay-axis", "aria-hidden": "true"},
-                        make("span", {}, start), text, make("span", {}, end));
+        get isQuestion() {
+            return Boolean(this.runs[0].steps[this.stops[this.index].steps[0]].question);
+        }
+
+        /** @type {(name: string) => Promise<Run>} */
+        load(name) {
+            const loading = this.loaded.get(name) || new Promise((resolve, reject) => {
+                const script = make("script", {src: `${this.folder}/${name}.js`});
+                script.addEventListener("load", () => resolve(Reflect.get(script, "run")));
+                script.addEventListener("error", () => {
+                    this.loaded.delete(name);
+                    reject(new Error("That run could not be loaded. Choose it again to retry."));
+                });
+                document.head.append(script);
+            });
+            this.loaded.set(name, loading);
+            return loading;
+        }
+
+        /** @type {(name: string, beside: string, index?: number) => Promise<void>} */
+        async choose(name, beside, index = 0) {
+            const request = ++this.requests;
+            try {
+                const runs = await Promise.all([name, beside].filter(Boolean)
+                    .map(each => this.load(each)));
+                if (request !== this.requests) return; // A later choice has overtaken this one.
+                this.problem.textContent = "";
+                this.setRuns(runs);
+                this.go(index);
+            } catch (error) {
+                this.problem.textContent = /** @type {Error} */ (error).message;
+                this.beside.value = this.runs[1] ? this.runs[1].name : "";
+            }
+        }
+
+        /** @param {Run[]} runs */
+        setRuns(runs) {
+            const [run, other] = this.runs = runs;
+            this.stops = stopsOf(runs);
+            this.pictures = runs.map(each => new Picture(each, Math.max(...runs.map(durationOf))));
+            this.stage.replaceChildren(...this.pictures.map(picture => picture.root));
+            this.root.classList.toggle("replay-pair", Boolean(other));
+            this.title.textContent = other ? "Two runs on one clock" : run.title;
+            for (const {name, element} of this.choices)
+                element.setAttribute("aria-pressed", `${name === run.name}`);
+            this.beside.value = other ? other.name : "";
+            this.beside.options[0].text = other ? "Stop comparing" : "Compare with…";
+            this.slider.max = `${this.last}`;
+            this.longest = runs.map((each, side) => this.stops
+                .map(stop => each.steps[stop.steps[side]])
+                .sort((a, b) => (b.text + b.moment).length - (a.text + a.moment).length).slice(0, 8));
+            this.marks = other ? [] : [...run.steps.keys()].filter(at => run.steps[at].moment);
+            this.moments.replaceChildren(...this.marks.map((at, number) => {
+                const {moment = "", question} = run.steps[at];
+                const made = button("moment", `${moment}${question ? ", with a question" : ""}`,
+                                    () => this.go(at));
+                made.append(make("b", {}, question ? "?" : `${number + 1}`), make("span", {}, moment));
+                return made;
+            }));
+        }
+
+        /** The address ends in #run=06&step=12, perhaps with &beside=01. */
+        async followAddress() {
+            const wanted = new URLSearchParams(location.hash.slice(1));
+            const name = wanted.get("run") || "", beside = wanted.get("beside") || "";
+            if (!this.names.choices.includes(name)) return;
+            await this.choose(name, this.names.others.includes(beside) ? beside : "",
+                              (parseInt(wanted.get("step") || "", 10) || 1) - 1);
+            this.root.scrollIntoView();
         }
 
         /** @param {KeyboardEvent} event */
         onKey(event) {
-            if (event.altKey || event.ctrlKey || event.metaKey) return;
+            if (event.altKey || event.ctrlKey || event.metaKey || event.target === this.beside)
+                return;
             const targets = new Map([["ArrowLeft", this.index - 1], ["ArrowRight", this.index + 1],
                                      ["Home", 0], ["End", this.last]]);
             const target = targets.get(event.key);
@@ -185,169 +200,56 @@
             event.preventDefault();
         }
 
-        /** @param {number} index */
-        go(index) {
-            this.pause();
+        /** @type {(index: number, isPlaying?: boolean) => void} */
+        go(index, isPlaying = false) {
             this.show(Math.max(0, Math.min(index, this.last)));
+            const goesOn = isPlaying && this.index < this.last && !this.isQuestion;
+            const {steps} = this.stops[this.index];
+            const length = steps.reduce((sum, at, side) =>
+                sum + this.runs[side].steps[at].text.length, 0);
+            clearTimeout(this.timer);
+            this.timer = goesOn ? setTimeout(() => this.go(this.index + 1, true),
+                                             PAUSE_PER_STEP + PAUSE_PER_CHARACTER * length) : 0;
+            this.play.setAttribute("aria-label", goesOn ? "Pause" : "Play");
+
+            const [run, other] = this.runs;
+            const address = `#run=${run.name}${other ? `&beside=${other.name}` : ""}` +
+                `&step=${this.index + 1}`;
+            clearTimeout(this.addressTimer);
+            this.addressTimer = setTimeout(() => history.replaceState(null, "", address),
+                                           ADDRESS_DELAY);
         }
 
         togglePlaying() {
-            if (this.timer) {
-                this.pause();
-                return;
-            }
-            this.labelPlay("Pause");
-            this.playFrom(this.index === this.last ? 0 : this.index + 1);
+            if (this.timer) this.go(this.index);
+            else this.go(this.index === this.last ? 0 : this.index + 1, true);
         }
 
-        /** @param {number} index */
-        playFrom(index) {
-            this.show(index);
-            if (index === this.last) {
-                this.pause();
-                return;
-            }
-            const reading = PAUSE_PER_CHARACTER * this.replay.steps[index].text.length;
-            this.timer = setTimeout(() => this.playFrom(index + 1), PAUSE_PER_STEP + reading);
-        }
-
-        pause() {
-            clearTimeout(this.timer);
-            this.timer = 0;
-            this.labelPlay("Play");
-        }
-
-        /** @param {string} label */
-        labelPlay(label) {
-            this.play.title = label;
-            this.play.setAttribute("aria-label", label);
-        }
-
-        /** Gives each part the height of its tallest step, so that nothing jumps. */
-        reserveSpace() {
-            const parts = () => [this.sentence, this.call, this.stack, this.panels, ...this.rows];
-            const shown = this.index;
-            const heights = parts().map(() => 0);
-            for (const element of parts()) element.style.minHeight = "";
-            this.sentence.setAttribute("aria-live", "off");
-            const stride = Math.ceil(this.replay.steps.length / MAX_MEASURED);
-            for (let index = this.last; index >= 0; index -= stride) {
-                this.show(index);
-                parts().forEach((element, number) => {
-                    const {height} = element.getBoundingClientRect();
-                    heights[number] = Math.max(heights[number], height);
-                });
-            }
-            parts().forEach((element, number) => {
-                element.style.minHeight = `${heights[number]}px`;
-            });
-            this.show(shown);
-            requestAnimationFrame(() => this.sentence.setAttribute("aria-live", "polite"));
-        }
-
-        /** @param {number} time */
-        format(time) {
-            const long = this.duration >= 1000;
-            return long ? `${(time / 1000).toFixed(1)} s` : `${time.toFixed(2)} ms`;
+        draw() {
+            const {time, steps} = this.stops[this.index];
+            this.pictures.forEach((picture, side) => picture.show(steps[side], time));
         }
 
         /** @param {number} index */
         show(index) {
-            const step = this.replay.steps[index];
-            const time = this.format(step.time);
-            this.index = index;
+            const {time, steps} = this.stops[this.index = index];
+            const clock = this.stops[this.last].time >= 1000 ? `${(time / 1000).toFixed(1)} s` :
+                `${time.toFixed(steps.length > 1 ? 0 : 2)} ms`;
+            this.clock.textContent = clock;
+            this.counter.textContent = `${index + 1} / ${this.last + 1}`;
             this.slider.value = `${index}`;
-            this.slider.setAttribute("aria-valuetext", `${index + 1} of ${this.last + 1}, ${time}`);
+            this.slider.setAttribute("aria-valuetext", `${index + 1} of ${this.last + 1}, ${clock}`);
             this.back.setAttribute("aria-disabled", `${index === 0}`);
             this.next.setAttribute("aria-disabled", `${index === this.last}`);
-            this.counter.textContent = `${index + 1} / ${this.last + 1}`;
-            this.clock.textContent = time;
-            this.sentence.replaceChildren(...withCode(step.text));
-            this.showCall(step);
-            this.showLine(step);
-            this.showLanes(step);
-            this.panels.replaceChildren(...step.panels.map(n => panelOf(this.replay.panels[n])));
-            if (step.output === undefined) this.output.remove();
-            this.output.replaceChildren(part("label", "Output"), step.output
-                ? make("samp", {}, step.output.trimEnd()) : none("nothing yet"));
-        }
-
-        /** @param {Step} step */
-        showCall(step) {
-            const label = part("label", this.hasSystemCalls ? "System call" : "Call");
-            const result = step.result || "waiting…";
-            const tone = step.result ? (result.startsWith("-") ? "queue" : "run") : "wait";
-            const outcome = make("span", {"data-tone": tone}, `→ ${result}`);
-            this.call.replaceChildren(
-                label, step.call ? make("samp", {}, `${step.call} `, outcome) : none("none"));
-        }
-
-        /** @param {Step} step */
-        showLine(step) {
-            const {name} = this.replay.sources[step.source || 0];
-            const lines = this.sources[step.source || 0];
-            const line = lines[Math.min(step.line, lines.length) - 1];
-            if (this.code.firstChild !== lines[0]) this.code.replaceChildren(...lines);
-            this.stack.replaceChildren(part("label", "Stack"), step.stack.length
-                ? make("samp", {}, ...stackOf(step.stack, step.function))
-                : none("inside the library"));
-            if (this.sources.length > 1) this.stack.append(part("detail", `${name}:${step.line}`));
-            lines.forEach(other => other.classList.toggle("replay-here", other === line));
-            this.code.setAttribute("aria-label", `${name}, line ${step.line}: ${line.textContent}`);
-            this.code.scrollTop = line.offsetTop - (this.code.clientHeight - line.offsetHeight) / 2;
-        }
-
-        /** @param {Step} step */
-        showLanes(step) {
-            const contents = step.lanes.map((number, row) => {
-                const lane = this.replay.lanes[number];
-                const name = make("b", {"data-lane": `${row % COLOURS}`}, lane.name);
-                name.style.marginLeft = `${lane.depth}em`;
-                return [
-                    part("lane-head", name, make("span", {"data-tone": lane.tone}, lane.state),
-                         part("detail", lane.detail)),
-                    make("samp", {}, ...stackOf(lane.stack)),
-                    this.bar(past => this.replay.lanes[past.lanes[row]].tone),
-                ];
-            });
-            if (this.hasSystemCalls) {
-                const {state, tone} = THREAD[step.thread];
-                contents.push([
-                    part("lane-head", make("b", {}, "the thread"),
-                         make("span", {"data-tone": tone}, state)),
-                    this.bar(past => THREAD[past.thread].tone),
-                ]);
-            }
-            contents.forEach((content, row) => {
-                if (!this.rows[row]) this.lanes.append(make("div", {role: "listitem"}));
-                this.rows[row].className = row === step.actor ? "replay-actor" : "";
-                this.rows[row].replaceChildren(...content);
-            });
-        }
-
-        get rows() {
-            return Array.from(this.lanes.children, row => /** @type {HTMLElement} */ (row));
-        }
-
-        /**
-         * A lane's history so far, to scale.
-         * @param {(step: Step) => string} toneAt
-         */
-        bar(toneAt) {
-            const bar = make("div", {class: "replay-bar", "aria-hidden": "true"});
-            const steps = this.replay.steps;
-            /** @type {(index: number) => number} */
-            const percent = index => 100 * (this.replay.axis === "steps"
-                ? index / this.last : steps[index].time / this.duration);
-            for (let start = 0, end = 1; end <= this.index; end++) {
-                if (end < this.index && toneAt(steps[end]) === toneAt(steps[start])) continue;
-                const piece = make("i", {"data-tone": toneAt(steps[start])});
-                piece.style.left = `${percent(start)}%`;
-                piece.style.width = `${percent(end) - percent(start)}%`;
-                bar.append(piece);
-                start = end;
-            }
-            return bar;
+            this.next.setAttribute("aria-label", this.isQuestion ? "Show the answer" : "Next step");
+            this.root.classList.toggle("replay-asking", this.isQuestion);
+            this.sentences.replaceChildren(...this.runs.map((run, side) => part(
+                "overlay", sentenceOf(run.steps[steps[side]], true),
+                ...this.longest[side].map(step => sentenceOf(step, false)))));
+            const passed = this.marks.filter(at => at <= index).length;
+            [...this.moments.children].forEach((moment, number) =>
+                moment.setAttribute("aria-current", `${number === passed - 1}`));
+            this.draw();
         }
     }
 
