@@ -1,5 +1,5 @@
-/* Trying again after a transient failure: 429, 502, 503, 504, a timeout, or a connection that
- * was refused or broke.
+/* Trying again after a transient failure: a status such as 429 or 503, a timeout, or a connection
+ * that could not be made or broke.
  *
  *     aw_retry policy = {.retries = 3, .semaphore = &limit, .throttle = &polite};
  *     int error = aw_http_retry(client, &policy, &(aw_request){.url = url}, &response); */

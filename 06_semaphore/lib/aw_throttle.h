@@ -1,5 +1,5 @@
-/* Politeness to one host: a minimum interval between starts, a rate limit that follows the host's
- * pushback, and a circuit breaker for a host that is not coming back. For use inside aw_run. */
+/* Politeness to one host: a minimum interval between starts, a rate that follows the host's limit,
+ * and a circuit breaker for when it is down. It does no I/O. For use inside aw_run. */
 #ifndef AW_THROTTLE_H
 #define AW_THROTTLE_H
 
@@ -14,26 +14,42 @@ typedef struct {
     /* May be changed at any time. */
     double delay;          /* the minimum interval between two starts */
     double max_pause;      /* the longest that the host is waited for; 60 */
-    unsigned max_failures; /* URLs in a row, before the breaker may open; 12, and 0 for never */
+    unsigned max_failures; /* beyond that, before it is given up on; 12, and 0 for never */
+    bool last_url;         /* no other URL can test the host, so one failure opens the breaker */
     /* May be read. */
-    unsigned failures; /* URLs that have failed since the host last answered */
-    double gap;        /* the interval that pushback has led to; 0 without any */
-    double down_until; /* the breaker is open until then, on aw_now's clock */
-    char cause[160];   /* why, in words */
     bool answered;     /* the host has served a request */
+    bool open;         /* the breaker is open: only probes start */
+    unsigned failures; /* URLs that have failed since the host last served one */
+    unsigned strikes;  /* failures that count towards max_failures */
+    double gap;        /* the interval that refusals have led to; 0 without any */
+    double down_until; /* the host is given up on until then, on aw_now's clock */
+    char cause[160];   /* why, in words */
     /* Private. */
-    bool slow_down, refusing, retry_refused, blames_urls;
-    float refused_share;
-    double last_start, paused_until, failing_since;
-    double limit, slowed_at, measured_at;
-    double served, served_since, served_until, idle;
+    double last_start, paused_until;
+    double first_attempt_at, refused_at, served_at, cured_at; /* the last of each */
+    bool incurable;               /* retries are refused too, and none has succeeded of late */
+    float failure_share, samples; /* of first attempts, while all is well */
+    struct {
+        double since, noticed; /* when the first of these failures started, and ended */
+        double strikes_from;   /* no request that started earlier is one */
+        float chance;          /* of so many in a row on a host that is up; 0 without any */
+    } run;
+    struct {
+        double since;
+        float count, before; /* requests let through in this second, and in the last */
+    } accepted;
+    struct {
+        double at;
+        float gap, period, progress; /* the gap shrinks to 90% of this in one period */
+        float evidence;              /* at 1, refusals are taken for a limit */
+    } slowed;
     aw_semaphore turn;
 } aw_throttle;
 
 void aw_throttle_init(aw_throttle *throttle, double delay);
 
 /* Waits, first come, first served, until a request may start, and counts it as started. Fails at
- * once with -EHOSTDOWN while the breaker is open. */
+ * once with -EHOSTDOWN while the host is given up on. */
 int aw_throttle_wait(aw_throttle *throttle);
 
 /* For a caller that does its own scheduling. Returns 0 and counts a request as started; or the
@@ -41,8 +57,8 @@ int aw_throttle_wait(aw_throttle *throttle);
 double aw_throttle_try(aw_throttle *throttle);
 
 /* Tells the throttle how a request went. The response's `attempts` says whether it was a retry.
- * Does not wait. */
-void aw_throttle_report(aw_throttle *throttle, const aw_response *response);
+ * Returns true for a failure that is the host's, and should use none of the URL's retries. */
+bool aw_throttle_report(aw_throttle *throttle, const aw_response *response);
 
 AW_END_DECLS
 

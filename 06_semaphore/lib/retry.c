@@ -4,12 +4,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "transient.h"
+
 static bool is_transient(const aw_response *response) {
-    int status = response->status;
-    int error = response->error;
-    if (error == -EREMOTEIO)
-        return status == 429 || (status >= 502 && status <= 504);
-    return error == -ETIMEDOUT || error == -ECONNRESET || error == -ECONNREFUSED;
+    return response->error == -EREMOTEIO ? is_transient_status(response->status)
+                                         : is_transient_error(response->error);
 }
 
 /* From 0 up to 1, by SplitMix64. The state is the policy's own, so a run can be repeated. */
@@ -67,7 +66,7 @@ static int fail_unsent(aw_http *client, const aw_request *request, refusal reaso
 /* The throttle comes after the permit. The other way round, tasks that had passed it at a polite
  * pace would gather at the semaphore, and could then start together. */
 static int attempt(aw_http *client, aw_retry *policy, const aw_request *request,
-                   aw_response *response) {
+                   aw_response *response, unsigned *excused) {
     aw_throttle *throttle = policy->throttle;
     int error = policy->semaphore ? aw_semaphore_acquire(policy->semaphore) : 0;
     if (error)
@@ -79,8 +78,8 @@ static int attempt(aw_http *client, aw_retry *policy, const aw_request *request,
                         (refusal){error, error == -EHOSTDOWN ? throttle->cause : NULL}, response);
     else
         error = aw_http_send(client, request, response);
-    if (throttle)
-        aw_throttle_report(throttle, response);
+    bool hosts_fault = throttle && aw_throttle_report(throttle, response);
+    *excused += hosts_fault || response->advanced;
     if (policy->semaphore)
         aw_semaphore_release(policy->semaphore);
     return error;
@@ -89,13 +88,14 @@ static int attempt(aw_http *client, aw_retry *policy, const aw_request *request,
 /* The seconds until the next attempt, or -1 for none. If the body that the sink has so far is of
  * no more use, *rewind is set. */
 static double plan_next(aw_retry *policy, const aw_request *request, aw_response *response,
-                        bool *rewind) {
+                        unsigned excused, bool *rewind) {
     bool stale = request->resume && response->error == -ESTALE;
     bool cut = response->status / 100 == 2 && response->size > 0 && !response->resumable;
     *rewind = request->sink && (stale || cut);
     if (*rewind && !policy->rewind)
         return -1;
-    return stale ? 0 : aw_backoff(policy, response->attempts, request, response);
+    unsigned used = response->attempts > excused ? response->attempts - excused : 1;
+    return stale ? 0 : aw_backoff(policy, used, request, response);
 }
 
 int aw_http_retry(aw_http *client, aw_retry *policy, const aw_request *request,
@@ -104,8 +104,9 @@ int aw_http_retry(aw_http *client, aw_retry *policy, const aw_request *request,
     aw_response partial = {0}; /* the last attempt whose body can be continued */
     bool rewind;
     int last_status = 0;
-    for (double backoff; attempt(client, policy, &next, response) &&
-                         (backoff = plan_next(policy, &next, response, &rewind)) >= 0;) {
+    unsigned excused = 0; /* attempts that use no retry */
+    for (double backoff; attempt(client, policy, &next, response, &excused) &&
+                         (backoff = plan_next(policy, &next, response, excused, &rewind)) >= 0;) {
         /* Learning that a body cannot be continued uses up no retry. */
         next.earlier_attempts += response->error != -ESTALE;
         last_status = response->status;

@@ -1,17 +1,18 @@
-/* The rate follows CUBIC, the rule by which Linux paces TCP (RFC 9438). When the host pushes back,
- * the rate that it was serving is taken for its limit. We drop to a little under that, creep back
- * up to it, and if nothing is refused there, go beyond it faster and faster. */
+/* A failure does not say whose fault it is: the URL's, the host's, or ours for asking too fast. So
+ * one failure decides nothing. The throttle learns what share of a host's URLs fail anyway, and
+ * acts only on what that share cannot explain. */
 #include "aw_throttle.h"
 
 #include <math.h>
 
-static const double BETA = 0.85;          /* the share of the limit that the rate drops to */
-static const double RETURN_SECONDS = 5;   /* from there back to the limit */
-static const double PUSHBACK_SHARE = 0.2; /* of first attempts; fewer refusals are the URLs' own */
-static const double SAMPLE = 16;          /* replies that a share or a rate is judged by */
-static const double RATE_SECONDS = 2;     /* how far back the served rate looks */
-static const double PROBE_SECONDS = 0.1;  /* the least between requests while all are refused */
-static const double PATIENCE_SECONDS = 5; /* with a host that has never answered */
+#include "transient.h"
+
+static const double DEAD_SHARE = 0.25; /* of a list's URLs: no surprise on any host */
+static const double UNLIKELY = 2e-5;   /* just over the chance of eight of those in a row */
+static const double MIN_PROBE_GAP = 0.1, MAX_PROBE_GAP = 5;
+static const double OUTAGE_SECONDS = 3; /* a longer silence says nothing about the rate */
+static const double BETA = 0.9;         /* the share of the accepted rate that we drop to */
+static const double MIN_GAP = 1e-5, MAX_GAP = 2;
 static const double TIMER_SLACK = 0.002;
 
 void aw_throttle_init(aw_throttle *throttle, double delay) {
@@ -20,64 +21,225 @@ void aw_throttle_init(aw_throttle *throttle, double delay) {
                               .max_failures = 12,
                               .down_until = -INFINITY,
                               .last_start = -INFINITY,
-                              .paused_until = -INFINITY,
-                              .failing_since = INFINITY,
-                              .limit = INFINITY,
-                              .slowed_at = -INFINITY,
-                              .measured_at = -INFINITY,
-                              .served_until = -INFINITY};
+                              .refused_at = -INFINITY,
+                              .cured_at = -INFINITY,
+                              .failure_share = (float)DEAD_SHARE,
+                              .samples = 12};
     aw_semaphore_init(&throttle->turn, 1);
 }
 
-/* Requests per second. A limit that has not been met again within max_pause is forgotten. */
-static double rate(const aw_throttle *throttle, double now) {
-    double elapsed = now - throttle->slowed_at;
-    if (elapsed > throttle->max_pause)
-        return INFINITY;
-    double x = elapsed / RETURN_SECONDS - 1;
-    return throttle->limit * (1 + (1 - BETA) * x * x * x);
+static bool is_failure(const aw_response *response) {
+    return !response->status || is_transient_status(response->status);
 }
 
-/* Most hosts count by the second, so a burst that came after a wait is spread over up to one. */
-static double served_rate(const aw_throttle *throttle) {
-    double busy = throttle->served_until - throttle->served_since;
-    return throttle->served / fmax(busy, fmin(busy + throttle->idle, 1));
+/* The rate */
+
+static double accepted_rate(const aw_throttle *throttle) {
+    return fmaxf(throttle->accepted.count, throttle->accepted.before);
 }
 
-/* This waits for the next start, so that replies which arrive during a pause are counted. One
- * refusal out of the blue sets no limit: a host that has one will soon push back again. */
-static void find_limit(aw_throttle *throttle, double now) {
-    bool paused = throttle->paused_until > throttle->last_start;
-    bool lone = isinf(rate(throttle, now)) && throttle->refused_share <= PUSHBACK_SHARE &&
-                throttle->last_start - throttle->slowed_at > RETURN_SECONDS;
-    if (throttle->served_until > throttle->slowed_at) /* or else we have learnt nothing new */
-        throttle->limit = rate(throttle, now);
-    if (throttle->served >= SAMPLE || (paused && throttle->served > 0)) {
-        throttle->limit = lone ? INFINITY : fmin(throttle->limit, served_rate(throttle));
-        throttle->served = 0;
-        throttle->measured_at = now;
+/* Once only retries are left, most are of dead URLs, and the count would be too low. */
+static void count_accepted(aw_throttle *throttle, double now) {
+    double seconds = now - throttle->accepted.since;
+    if (now > throttle->first_attempt_at + 1 + throttle->gap)
+        return;
+    if (seconds >= 1) {
+        throttle->accepted.before = (float)(throttle->accepted.count / seconds);
+        throttle->accepted.count = 0;
+        throttle->accepted.since = now;
     }
-    throttle->slowed_at = now;
-    throttle->gap = 1 / rate(throttle, now);
-    throttle->slow_down = false;
+    throttle->accepted.count++;
 }
 
-/* While a host refuses everything, the longer that has lasted, the less often we ask. */
-static double current_gap(const aw_throttle *throttle, double now) {
-    double probe = fmax(PROBE_SECONDS, (throttle->last_start - throttle->failing_since) / 8);
-    return fmax(1 / rate(throttle, now), throttle->refusing ? probe : 0);
+/* `odds` is how much likelier a response is over a limit than under it. A fast host gives chance
+ * more tries, so it takes more to convince us. */
+static void weigh(aw_throttle *throttle, double odds) {
+    double enough = 2 + 0.85 * log1p(accepted_rate(throttle));
+    throttle->slowed.evidence = (float)fmax(0, throttle->slowed.evidence + log(odds) / enough);
 }
+
+/* Seconds: enough for a backoff and a few requests. */
+static double recently(const aw_throttle *throttle) {
+    return 2 + 8 * throttle->gap;
+}
+
+/* Triples the gap, but never to much less than the host has just accepted. The first limit is a
+ * guess, and is left soon; one that is met again is kept for dozens of requests. */
+static void slow_down(aw_throttle *throttle, double now) {
+    if (throttle->slowed.evidence < 1 || !throttle->answered || throttle->incurable)
+        return;
+    double longest = fmin(1 / (BETA * accepted_rate(throttle)), MAX_GAP);
+    double gap = fmin(3 * fmax(throttle->gap, now - throttle->served_at), longest);
+    if (!throttle->gap || throttle->slowed.progress > 0.5)
+        throttle->slowed.period = (float)(throttle->gap ? 3 + 24 * gap : 2);
+    throttle->gap = fmax(throttle->gap, gap);
+    throttle->slowed.gap = (float)throttle->gap;
+    throttle->slowed.at = now;
+    throttle->slowed.progress = 0;
+    throttle->samples = 8;
+}
+
+/* Gently back to the limit, and then beyond it faster and faster. Only successes move us on. */
+static void speed_up(aw_throttle *throttle, double now) {
+    double seconds = fmin(now - throttle->served_at, 2 * throttle->gap + MIN_PROBE_GAP);
+    double progress = throttle->slowed.progress += (float)(seconds / throttle->slowed.period);
+    double gap = throttle->slowed.gap * pow(BETA, progress * progress * progress);
+    throttle->gap = gap > MIN_GAP ? gap : 0;
+}
+
+/* Over a limit, half of the requests that would have worked are refused, say. */
+static void note_first_attempt(aw_throttle *throttle, const aw_response *response, double now) {
+    bool failed = is_failure(response), refused = is_refusal(response->status);
+    double usual = fmin(fmax(throttle->failure_share, 0.01), 0.95);
+    throttle->first_attempt_at = now;
+    if (throttle->slowed.evidence < 1 && (refused || !failed))
+        weigh(throttle, refused ? (1 + usual) / 2 / usual : 0.5);
+    bool outage = failed && throttle->run.chance &&
+                  (throttle->run.chance < 0.01 || response->started < throttle->run.noticed);
+    bool beyond_limit = throttle->gap && throttle->slowed.progress >= 1;
+    if (throttle->open || outage || beyond_limit || throttle->slowed.evidence >= 1)
+        return;
+    throttle->samples = fminf(throttle->samples + 1, 100);
+    throttle->failure_share += ((float)failed - throttle->failure_share) / throttle->samples;
+}
+
+/* The circuit breaker */
+
+/* Only a request that started after the first failure can have been drawn at random. */
+static void extend_run(aw_throttle *throttle, const aw_response *response, double now) {
+    if (!throttle->run.chance) {
+        throttle->run.since = response->started;
+        throttle->run.noticed = throttle->run.strikes_from = now;
+        throttle->run.chance = 1;
+    }
+    bool first = response->attempts <= 1;
+    throttle->failures += first;
+    if (throttle->open)
+        return;
+    if (first && response->started >= throttle->run.noticed)
+        throttle->run.chance *= (float)fmin(fmax(throttle->failure_share, DEAD_SHARE), 0.9);
+    throttle->open = throttle->run.chance < UNLIKELY || (first && throttle->last_url) ||
+                     (throttle->answered && is_unreachable(response->error));
+    if (throttle->open && response->status) /* slower responses may yet be good */
+        throttle->run.strikes_from = now;
+}
+
+static void give_up(aw_throttle *throttle, const aw_response *response, double now) {
+    bool told = response->retry_after > throttle->max_pause;
+    throttle->down_until = now + (told ? response->retry_after : throttle->max_pause);
+    throttle->paused_until = now + fmin(MAX_PROBE_GAP, throttle->max_pause);
+    throttle->strikes = 0;
+    if (told)
+        snprintf(throttle->cause, sizeof throttle->cause,
+                 "gave up on the host: its Retry-After says to come back in %.10g s",
+                 response->retry_after);
+    else
+        snprintf(throttle->cause, sizeof throttle->cause,
+                 "gave up on the host after %.0f s of failures: %.96s", now - throttle->run.since,
+                 response->cause);
+}
+
+/* Each probe waits as long as the outage has lasted. When our patience is over, one dead URL must
+ * not decide for the rest, so a dozen are tried. Returns whether the attempt was free. */
+static bool plan_probe(aw_throttle *throttle, const aw_response *response, double now) {
+    double patience = throttle->max_pause / (throttle->answered ? 1 : 4);
+    bool strike = response->started >= throttle->run.since + patience ||
+                  response->retry_after > throttle->max_pause;
+    throttle->strikes += strike && response->started >= throttle->run.strikes_from;
+    if (!throttle->open)
+        return false;
+    double pause = fmax(fmin(now - throttle->run.since, MAX_PROBE_GAP), response->retry_after);
+    throttle->paused_until = now + fmax(strike ? 0 : pause, MIN_PROBE_GAP);
+    if (throttle->max_failures && throttle->strikes >= throttle->max_failures)
+        give_up(throttle, response, now);
+    return !strike;
+}
+
+/* After a short pause we were too fast. After a long one the host was down. */
+static void close_breaker(aw_throttle *throttle, double now) {
+    if (now - throttle->run.since > OUTAGE_SECONDS)
+        throttle->gap = 0;
+    else
+        slow_down(throttle, now);
+    throttle->accepted.before = (float)accepted_rate(throttle);
+    throttle->accepted.count = 0;
+    throttle->accepted.since = now;
+    throttle->open = false;
+}
+
+/* Both */
+
+static void note_success(aw_throttle *throttle, const aw_response *response, double now) {
+    if (response->attempts > 1) {
+        throttle->cured_at = now;
+        throttle->incurable = false;
+    }
+    /* Flaky URLs seldom fail twice. */
+    if (response->attempts > 2 && now < throttle->refused_at + 2 && !throttle->open) {
+        weigh(throttle, 50);
+        slow_down(throttle, now);
+    }
+    if (response->started >= throttle->run.noticed) {
+        if (throttle->open)
+            close_breaker(throttle, now);
+        throttle->run.chance = 0;
+        if (throttle->slowed.evidence >= 1)
+            throttle->slowed.evidence = 0;
+    }
+    if (throttle->gap)
+        speed_up(throttle, now);
+    throttle->answered = true;
+    throttle->failures = throttle->strikes = 0;
+    throttle->served_at = throttle->run.since = now;
+    throttle->paused_until = 0;
+}
+
+/* Only refusals that a retry cures are about load. Requests that were under way knew nothing of the
+ * last slowdown, so a burst counts once. */
+static void note_refusal(aw_throttle *throttle, const aw_response *response, double now) {
+    bool first = response->attempts <= 1;
+    throttle->refused_at = now;
+    if (!first || response->retry_after > OUTAGE_SECONDS)
+        throttle->incurable = now > throttle->cured_at + recently(throttle);
+    else if (response->started >= throttle->slowed.at)
+        slow_down(throttle, now);
+}
+
+bool aw_throttle_report(aw_throttle *throttle, const aw_response *response) {
+    int status = response->status, error = response->error;
+    double now = aw_now();
+    /* Errors such as a bad URL or a cancellation say nothing about the host. */
+    if (now < throttle->down_until || (!status && !is_transient_error(error) && error != -ENXIO))
+        return false;
+    bool failed = is_failure(response), refused = is_refusal(status);
+    if (response->attempts <= 1)
+        note_first_attempt(throttle, response, now);
+    if (!failed)
+        note_success(throttle, response, now);
+    if (!refused && !throttle->open)
+        count_accepted(throttle, now);
+    if (!failed)
+        return false;
+    if (refused && !throttle->open)
+        note_refusal(throttle, response, now);
+    extend_run(throttle, response, now);
+    /* A refusal around the time that we were too fast is ours, and not its URL's. */
+    bool too_fast =
+        throttle->gap && now < fmax(throttle->slowed.at, throttle->cured_at) + recently(throttle);
+    return plan_probe(throttle, response, now) || (refused && too_fast);
+}
+
+/* Starts */
 
 double aw_throttle_try(aw_throttle *throttle) {
     double now = aw_now();
-    throttle->gap = current_gap(throttle, now);
-    double due = throttle->last_start + fmax(throttle->delay, throttle->gap);
+    bool probing = throttle->open && throttle->paused_until;
+    double gap = fmax(throttle->gap, probing ? MIN_PROBE_GAP : 0);
+    double due = throttle->last_start + fmax(throttle->delay, gap);
     double closed_until = fmax(throttle->paused_until, throttle->down_until);
     double wait = fmax(due, closed_until) - now;
     if (wait > 1e-9) /* less than that is rounding, and a sleep for it might not move the clock */
         return wait;
-    if (throttle->slow_down)
-        find_limit(throttle, now);
     /* Timers run a little late. Making that up keeps a rate, but would shorten the delay. */
     bool catch_up = throttle->delay == 0 && due >= closed_until;
     throttle->last_start = catch_up ? fmax(due, now - TIMER_SLACK) : now;
@@ -98,103 +260,4 @@ static int wait_at_front(void *arg) {
 
 int aw_throttle_wait(aw_throttle *throttle) {
     return aw_semaphore_with(&throttle->turn, wait_at_front, throttle);
-}
-
-static void note_answer(aw_throttle *throttle, const aw_response *response, double now) {
-    throttle->answered = true;
-    throttle->failures = 0;
-    if (response->started >= throttle->failing_since) {
-        throttle->refusing = false;
-        throttle->failing_since = INFINITY;
-    }
-    if (response->started < throttle->measured_at)
-        return;
-    if (throttle->served++ == 0) {
-        throttle->served_since = response->started;
-        throttle->idle =
-            isinf(throttle->served_until) ? 0 : response->started - throttle->served_until;
-    }
-    throttle->served_until = now;
-    if (now - throttle->served_since > RATE_SECONDS) {
-        throttle->served *= RATE_SECONDS / (now - throttle->served_since);
-        throttle->served_since = now - RATE_SECONDS;
-    }
-}
-
-/* A refusal is about our speed if many URLs get one, or if a new URL is told when to come back. A
- * host may give a 503 at any speed, so without Retry-After it takes one to a retry as well. */
-static void note_refusal(aw_throttle *throttle, const aw_response *response, double now) {
-    bool retry = response->attempts > 1;
-    bool many = throttle->refused_share > PUSHBACK_SHARE;
-    if (response->retry_after > throttle->max_pause) {
-        if (!many || !throttle->max_failures)
-            return;
-        throttle->down_until = now + response->retry_after;
-        snprintf(throttle->cause, sizeof throttle->cause,
-                 "gave up on the host: its Retry-After says to come back in %.10g s",
-                 response->retry_after);
-        return;
-    }
-    if (response->retry_after > 0 && !retry && (many || !throttle->blames_urls))
-        throttle->paused_until = fmax(throttle->paused_until, now + response->retry_after);
-    else if (many && response->status == 429 && (!retry || throttle->failures > 0))
-        throttle->refusing |= throttle->failures > PUSHBACK_SHARE * SAMPLE;
-    else if (!many || !retry)
-        return;
-    /* Requests that were under way knew nothing of the last change, so a burst counts once. */
-    throttle->slow_down |= response->started >= throttle->slowed_at;
-}
-
-/* A URL that waited as it was told, and is refused again while others are served, is refused for
- * what it is. So what such refusals taught us is unlearnt, until some retry succeeds. */
-static void assign_blame(aw_throttle *throttle, const aw_response *response, bool refused) {
-    bool retry = response->status && response->attempts > 1;
-    if (retry)
-        throttle->retry_refused = refused && response->retry_after > 0;
-    throttle->blames_urls &= throttle->retry_refused;
-    if ((throttle->blames_urls && !retry) || !throttle->retry_refused || throttle->failures > 0)
-        return;
-    throttle->blames_urls = true;
-    throttle->slow_down = throttle->refusing = false;
-    throttle->refused_share = 0;
-    throttle->limit = INFINITY;
-}
-
-/* The circuit breaker. Failures must last a while, and longer for a host that was working; one that
- * has only ever timed out has had its wait already. After max_pause, requests may try again. */
-static void note_failure(aw_throttle *throttle, const aw_response *response, double now) {
-    throttle->failures += response->attempts <= 1;
-    throttle->failing_since = fmin(throttle->failing_since, now);
-    double patience = response->error == -ETIMEDOUT ? 0 : PATIENCE_SECONDS;
-    patience = throttle->answered ? throttle->max_pause : patience;
-    if (!throttle->max_failures || throttle->failures < throttle->max_failures ||
-        now < throttle->down_until || now - throttle->failing_since < patience)
-        return;
-    throttle->down_until = now + throttle->max_pause;
-    snprintf(throttle->cause, sizeof throttle->cause,
-             "gave up on the host after %u URLs in a row failed: %.96s", throttle->failures,
-             response->cause);
-}
-
-/* Errors such as a bad URL or a cancellation say nothing about the host. */
-static bool is_unreachable(int error) {
-    return error == -ETIMEDOUT || error == -ECONNREFUSED || error == -ECONNRESET ||
-           error == -ENXIO || error == -EHOSTUNREACH || error == -ENETUNREACH;
-}
-
-void aw_throttle_report(aw_throttle *throttle, const aw_response *response) {
-    int status = response->status;
-    if (!status && !is_unreachable(response->error))
-        return;
-    double now = aw_now();
-    bool refused = status == 429 || status == 503;
-    if (status && response->attempts <= 1)
-        throttle->refused_share += (float)((refused - throttle->refused_share) / SAMPLE);
-    if (status && !refused && status != 502 && status != 504)
-        note_answer(throttle, response, now);
-    else
-        note_failure(throttle, response, now);
-    assign_blame(throttle, response, refused);
-    if (refused)
-        note_refusal(throttle, response, now);
 }

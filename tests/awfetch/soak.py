@@ -19,6 +19,7 @@ from threading import Thread
 from typing import Any
 
 BUILD = Path(sys.argv[1]).resolve()
+HERE = Path(__file__).resolve().parent
 MILLION = 1_000_000
 
 
@@ -203,6 +204,11 @@ def slow() -> None:
     check(ok == [0, 4], f"the wrong ones succeeded: {ok}")
 
 
+def hosts() -> None:
+    """Dead URLs, outages and limits cost no good URL."""
+    subprocess.run([sys.executable, HERE / "soak_hosts.py", BUILD], check=True, timeout=600)
+
+
 def check_flat(name: str, template: str) -> None:
     """A million URLs fit in 64 MB, and each costs about what one of 100,000 does."""
     costs = []
@@ -283,7 +289,8 @@ def limits() -> None:
 
 
 def main() -> None:
-    proofs = {proof.__name__: proof for proof in (wget, faults, kills, slow, million, limits)}
+    proofs = {proof.__name__: proof
+              for proof in (wget, faults, kills, slow, hosts, million, limits)}
     for name in sys.argv[2:] or proofs:
         check(name in proofs, f"the proofs are {', '.join(proofs)}")
         print(f"{name}: {proofs[name].__doc__}", flush=True)

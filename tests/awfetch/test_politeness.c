@@ -1,5 +1,6 @@
 /* Who goes when. A loaded machine can only make these waits longer, so each is checked from below.
  */
+#include <math.h>
 #include <signal.h>
 #include <stdio.h>
 #include <time.h>
@@ -43,14 +44,14 @@ Test(politeness, a_slow_host_holds_up_no_other) {
     process_expect(run, "{\"index\":20000,");
 }
 
-Test(politeness, backing_off_holds_no_slot_and_retry_after_pauses_only_its_host) {
+Test(politeness, backing_off_holds_no_slot_and_one_retry_after_holds_up_no_other_url) {
     struct test_server server = practice_start(ARGS("--hosts", "2"));
     const char *list = textf("%s/status/429?retry_after=59\n%s/bytes/1\n%s", server.url, server.url,
                              numbered(textf("%s/bytes/", host_url(server, 2)), 5));
     struct process *run =
         process_start((struct launch){.argv = ARGS(AWFETCH, "-i", "-", "-c", "1"), .input = list});
-    process_expect(run, "{\"index\":6,");
-    cr_assert_eq(practice_host_stats(server, "127.0.0.1").requests, 1);
+    WAIT_UNTIL(process_poll(run) && count_occurrences(run->out, "\"ok\":true") == 6);
+    cr_assert_eq(practice_host_stats(server, "127.0.0.1").requests, 2);
 }
 
 Test(politeness, redirects_obey_the_limit_of_their_target) {
@@ -110,9 +111,12 @@ Test(politeness, retry_after_past_the_cap_gives_up_and_says_why) {
 
 Test(politeness, a_host_that_refuses_is_asked_more_slowly) {
     const char *site = practice_start(NULL).url, *trace = textf("%s/t.csv", temp_folder());
-    const char *list = numbered(textf("%s/status/429?n=", site), 11);
+    const char *list = numbered(textf("%s/status/429?n=", site), 18);
     RUN(1, list, "-i", "-", "-c", "1", "--retries", "0", "--trace", trace);
-    cr_assert_geq(trace_time(trace, 10, SENT) - trace_time(trace, 0, DONE), 0.1);
+    double last = 0;
+    for (size_t i = 0; i < 18; i++)
+        last = fmax(last, trace_time(trace, i, SENT));
+    cr_assert_geq(last - trace_time(trace, 0, DONE), 0.1);
 }
 
 Test(politeness, many_hosts_fit_a_low_limit_on_descriptors) {

@@ -51,7 +51,7 @@ static int retry_shared(void *url) {
     return retry(&shared_policy, (aw_request){.url = url});
 }
 
-VIRTUAL_TEST(retries, backing_off_holds_no_permit_pauses_the_host_and_can_be_cancelled) {
+VIRTUAL_TEST(retries, backing_off_holds_no_permit_and_can_be_cancelled) {
     mock *server = SERVE({.data = EMPTY_REPLY(503, "Retry-After: 50\r\n")});
     aw_semaphore one;
     aw_throttle throttle;
@@ -66,7 +66,6 @@ VIRTUAL_TEST(retries, backing_off_holds_no_permit_pauses_the_host_and_can_be_can
     cr_assert_eq(one.permits, 0);
     cr_assert_eq(aw_semaphore_acquire(&one), 0);
     cr_assert(server->request_count == 1 && task.result == -EINPROGRESS);
-    cr_assert_gt(aw_throttle_try(&throttle), 40);
     aw_cancel(&task);
     expect_error(aw_join(&task), -ECANCELED);
     cr_assert(response.error == -ECANCELED && one.permits == 0);
@@ -101,9 +100,26 @@ VIRTUAL_TEST(retries, once_its_host_is_given_up_on_a_request_fails_unsent_and_sa
     aw_throttle_init(&throttle, 0);
     aw_retry policy = {.retries = 3, .throttle = &throttle};
     aw_request request = {.url = textf("http://kim:madeup@%s", server->url + strlen("http://"))};
-    for (int i = 0; i < 20; i++)
+    for (int i = 0; i < 50; i++)
         retry(&policy, request);
-    cr_assert(response.error == -EHOSTDOWN && server->request_count == 4);
+    cr_assert(response.error == -EHOSTDOWN && server->request_count < 30);
     cr_assert(strstr(response.cause, "come back in 3600 s"), "%s", response.cause);
     cr_assert_str_eq(response.url, server->url);
+}
+
+#define ONE_MORE_BYTE(from, size)                                                                  \
+    {                                                                                              \
+        .data = "HTTP/1.1 206 x\r\nETag: \"v\"\r\nContent-Range: bytes " #from "-5/6\r\n"          \
+                "Content-Length: " #size "\r\n\r\n" #from,                                         \
+        .close = true                                                                              \
+    }
+
+VIRTUAL_TEST(retries, an_attempt_that_advances_a_body_is_free) {
+    mock *server = SERVE(
+        {.data = "HTTP/1.1 200 OK\r\nETag: \"v\"\r\nContent-Length: 6\r\n\r\n0", .close = true},
+        ONE_MORE_BYTE(1, 5), ONE_MORE_BYTE(2, 4), ONE_MORE_BYTE(3, 3), ONE_MORE_BYTE(4, 2),
+        ONE_MORE_BYTE(5, 1));
+    expect_error(retry(&(aw_retry){.retries = 1}, (aw_request){.url = server->url}), 0);
+    cr_assert_str_eq(response.body, "012345");
+    cr_assert_eq(response.attempts, 6);
 }

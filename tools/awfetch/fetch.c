@@ -1,5 +1,6 @@
 /* aw_http_retry has the loops for retries and redirects. Its hooks call back here around each
- * request, which is how every hop waits its turn at its own host and a backoff holds no slot. */
+ * request, which is how every hop waits its turn at its own host. A failure with no body to
+ * continue goes back to the scheduler instead, so that its backoff needs no task. */
 #include "fetch.h"
 
 #include <math.h>
@@ -34,14 +35,14 @@ static int before_hop(void *arg, const char *url, aw_response *response) {
 
 static void after_hop(void *arg, const aw_response *response) {
     struct fetch *fetch = arg;
-    if (fetch->attempts == 0)
-        fetch->started = response->started;
-    fetch->attempts = response->attempts;
     /* A small body is still in its buffer, and making its file takes longer than fetching it did.
      * So a thread does that, while the job keeps the slot that its descriptor was budgeted with. */
     if (fetch->save && response->status / 100 == 2)
         aw_work(fetch->job->fetcher->disk, close_file, fetch);
     scheduler_release(fetch->job, response);
+    unsigned retries = fetch->job->fetcher->source->stations.settings->retries;
+    if (fetch->retry.retries || (retries && response->resumable))
+        fetch->retry.retries = retries + fetch->job->excused;
 }
 
 static int begin_body(void *arg, aw_response *response) {
@@ -65,8 +66,11 @@ static int rewind_body(void *arg) {
 
 bool fetch_run(struct fetch *fetch) {
     struct fetcher *fetcher = fetch->job->fetcher;
-    int error = aw_http_retry(fetcher->client, &fetcher->retry, &fetch->request, &fetch->response);
-    return error != -ECANCELED;
+    fetch->request.earlier_attempts = fetch->job->attempts;
+    int error = aw_http_retry(fetcher->client, &fetch->retry, &fetch->request, &fetch->response);
+    if (error && !fetch->retry.retries)
+        fetch->backoff = scheduler_backoff(fetch->job, &fetch->response);
+    return error != -ECANCELED && fetch->backoff < 0;
 }
 
 /* Puts the failures that the library cannot know the reason for into awfetch's words. */
@@ -110,10 +114,10 @@ struct result fetch_finish(struct fetch *fetch) {
                    .ok = !response->error,
                    .status = response->status,
                    .bytes = response->size,
-                   .seconds = fetch->attempts ? response->finished - fetch->started : 0,
+                   .seconds = job->attempts ? response->finished - job->started : 0,
                    .error = response->error ? response->cause : NULL},
-        .final_url = fetch->attempts ? final_url : NULL,
-        .attempts = fetch->attempts,
+        .final_url = job->attempts ? final_url : NULL,
+        .attempts = job->attempts,
         .content_type = response->content_type[0] ? response->content_type : NULL,
         .file = response->error ? NULL : fetch->file,
         .offered_name = fetch->offered_name,
@@ -148,6 +152,8 @@ static int fetch_one(void *arg) {
                     .hooks_arg = &fetch},
         .save = fetcher->folder >= 0,
         .job = job,
+        .retry.rewind = rewind_body,
+        .backoff = -1,
         .temp = {fetcher->folder,
                  .buffer_size = MIN(BUFFER_BUDGET / settings->concurrency, MAX_BUFFER)}};
     int error = fetcher->source->fetch(fetcher->source, &fetch);
@@ -159,13 +165,12 @@ static int fetch_one(void *arg) {
     free(fetch.target);
     free(fetch.file);
     free(fetch.offered_name);
-    scheduler_end(job);
+    scheduler_end(job, fetch.backoff);
     return error;
 }
 
 int fetch_all(struct fetcher *fetcher) {
     const struct stations *stations = &fetcher->source->stations;
-    fetcher->retry = (aw_retry){.retries = stations->settings->retries, .rewind = rewind_body};
     int error = fetcher->folder < 0 ? 0 : aw_workers_open(1, MAX_DISK_BACKLOG, &fetcher->disk);
     aw_group group;
     aw_group_open(&group);

@@ -14,7 +14,6 @@ struct fetcher {
 
     uint64_t received; /* bytes of bodies so far, whole or not; may be read */
     /* Private. */
-    aw_retry retry;
     size_t unsaved_in_a_row;
     aw_workers *disk;
 };
@@ -37,12 +36,13 @@ struct fetch {
     struct temp_file temp;
     char *target; /* of this attempt's last redirect, resolved; or NULL */
     char *file, *offered_name;
-    double started;
-    unsigned attempts; /* that reached the network */
+    aw_retry retry; /* has no retries until there is a body to continue */
+    double backoff; /* before the scheduler starts the job again, or -1 */
     int save_error;
 };
 
-/* Makes the request. Returns whether the job has come to a result; a cancelled one has none. */
+/* Makes the request. Returns whether the job has come to a result: it has none if it is cancelled,
+ * or is to be tried again in a new task. */
 bool fetch_run(struct fetch *fetch);
 
 /* Gives the body its name, unless the response has an error. The fetch owns the strings. */

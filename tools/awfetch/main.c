@@ -109,6 +109,8 @@ static int open_stations(struct program *program) {
     struct limits limits = {.slots = budget.requests,
                             .per_host = settings->per_host,
                             .delay = settings->delay,
+                            .retries = settings->retries,
+                            .crawl = settings->crawl,
                             .descriptors = budget.spare - budget.connections / 16,
                             .descriptors_each = settings->output != NULL};
     if (limits.descriptors < LOOKUP_DESCRIPTORS + limits.descriptors_each)

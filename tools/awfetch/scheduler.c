@@ -10,145 +10,176 @@
 
 /* How far the source may be ahead of the results: until it meets any of these. */
 enum { READ_AHEAD_URLS = 100000, READ_AHEAD_HOSTS = 25000, READ_AHEAD_BYTES = 32000000 };
-
-/* A started job with no slot, as during a backoff, is a task with a stack. From half this many, a
- * host that already has its share of them starts no more jobs; from this many, no host does. */
-enum { MAX_WAITING = 1000, WAITING_SHARE = 16 };
-
-enum { RESERVE_SHARE = 16, SEARCHED_HOSTS = 256 }; /* see use_reserve */
-enum { FEW_FAILURES = 8, MAX_SKIPPED = 256 };      /* see next_fresh */
-enum { MAX_IDLE_HOSTS = 2000, FEW_HOSTS = 8 };
-static const double TURN_SECONDS = 0.25;
+enum { MAX_WAITING = 1000, WAITING_SHARE = 16, MAX_IDLE_HOSTS = 2000, FEW_HOSTS = 8 };
+static const double TURN_SECONDS = 0.25, SLOW_SECONDS = 0.25;
 
 /* The lists that a host can be in. It is in none while it is paused, or busy up to its limit. */
-enum line {
-    ANSWERING, /* ready, and its last request got a reply */
-    UNTRIED,   /* ready, with no such reply and nothing in flight */
-    SILENT,    /* ready, with no such reply to the requests that are in flight */
-    BLOCKED,   /* by MAX_WAITING */
+enum {
     IDLE,      /* no jobs; remembered for what its throttle has learnt */
-    LINES
+    BLOCKED,   /* by MAX_WAITING */
+    ANSWERING, /* ready, and its last request got a response */
+    SILENT,    /* ready, with no response to the requests that are in flight */
+    UNTRIED,   /* ready, with neither: one list for each power of two of its jobs */
+    LISTS = UNTRIED + 16
+};
+
+/* Jobs, of which any can be taken in constant time. */
+struct pool {
+    struct job **jobs;
+    size_t first, count, capacity;
 };
 
 struct host {
     UT_hash_handle hh;
     struct scheduler *scheduler;
-    aw_link line;
-    aw_link fresh, started; /* the queues of jobs that want their first slot, and a later one */
+    aw_link link;
+    struct pool fresh, second, later; /* jobs that want their first attempt, and so on */
+    aw_link waiting, in_flight;       /* jobs whose tasks want a slot here, and have one */
     aw_throttle throttle;
     aw_timer pause;
     double paused_until, turn_ends;
-    unsigned jobs, active, waiting, freed;
+    unsigned jobs, tasks, active, freed, starts;
+    unsigned given_up; /* fresh jobs that were here when the host was given up on */
     int last_status;
     unsigned char descriptors; /* that a request needs beside its connection */
-    bool answers, timed_out, fresh_is_next, backwards, idle, kept;
+    bool idle, kept, failed, busy;
     char name[]; /* host[:port] */
 };
 
 struct scheduler {
     struct limits limits;
-    aw_semaphore slots;
+    aw_retry retry;
+    unsigned seed;
     aw_event changed, room;
     struct host *hosts;
-    aw_link lines[LINES];
-    size_t jobs, bytes, waiting, idle_hosts;
-    size_t unproven;        /* requests in flight to hosts that are not answering */
+    aw_link lists[LISTS], backing_off;
+    size_t jobs, bytes, tasks, active, idle_hosts;
+    size_t unanswered;      /* requests in flight to hosts that are not answering */
     size_t answering_hosts; /* that have jobs */
     bool input_ended, any_released;
 };
 
+static void pool_add(struct pool *pool, struct job *job) {
+    if (pool->first + pool->count == pool->capacity) {
+        if (pool->first)
+            memmove(pool->jobs, pool->jobs + pool->first, pool->count * sizeof job);
+        pool->first = 0;
+        pool->capacity = 2 * pool->count + 2;
+        pool->jobs = checked(reallocarray(pool->jobs, pool->capacity, sizeof job));
+    }
+    pool->jobs[pool->first + pool->count++] = job;
+}
+
+static struct job *pool_take(struct pool *pool, size_t index) {
+    struct job **jobs = pool->jobs + pool->first++, *job = jobs[index % pool->count];
+    jobs[index % pool->count--] = jobs[0];
+    return job;
+}
+
 /* Hosts */
 
-static bool is_down(const struct host *host) {
+/* URLs that came after the verdict had no part in it, so they put the host on trial again. */
+static bool is_down(struct host *host) {
+    if (!host->given_up && host->fresh.count)
+        host->throttle.down_until = -INFINITY;
     return host->throttle.cause[0] && aw_now() < host->throttle.down_until;
 }
 
-static size_t max_waiting(const struct scheduler *scheduler) {
-    return MAX_WAITING + 2 * scheduler->limits.slots;
+/* A task that waits for a redirect's host, or to continue a body, has a stack. From half of
+ * MAX_WAITING, a host that has its share of them starts no more; from all of it, no host does. */
+static bool may_add_task(const struct scheduler *scheduler, unsigned waiting) {
+    size_t limit = MAX_WAITING + 2 * scheduler->limits.slots;
+    return scheduler->tasks - scheduler->active < limit / (waiting < WAITING_SHARE ? 1 : 2);
 }
 
-static bool may_start_fresh(const struct host *host) {
-    size_t limit = max_waiting(host->scheduler) / (host->waiting < WAITING_SHARE ? 1 : 2);
-    return !aw_list_empty(&host->fresh) && host->scheduler->waiting < limit;
+static bool has_queued(const struct host *host) {
+    return host->fresh.count || host->second.count || host->later.count;
 }
 
-/* A timeout is slow, so start no more requests than the circuit breaker needs for its verdict. */
-static bool awaits_verdict(const struct host *host) {
-    return host->timed_out && host->active > 0 && !is_down(host) &&
-           host->throttle.failures + host->active >= host->throttle.max_failures;
+/* Second attempts alternate with new URLs. Later ones are mostly of dead URLs, so they come last,
+ * unless they would keep more of the list from being read. */
+static struct pool *choose_pool(struct host *host) {
+    bool retry_turn = !host->fresh.count || (host->starts % 2 && !host->throttle.strikes);
+    if (retry_turn && host->second.count)
+        return &host->second;
+    bool later_turn = !host->fresh.count || (retry_turn && !host->scheduler->input_ended);
+    return later_turn && host->later.count ? &host->later : &host->fresh;
 }
 
 static bool is_ready(const struct host *host) {
-    return !host->paused_until && host->active < host->scheduler->limits.per_host &&
-           !awaits_verdict(host) && (!aw_list_empty(&host->started) || may_start_fresh(host));
+    bool singly = (host->throttle.open && host->last_status) || (host->busy && !host->fresh.count);
+    return !host->paused_until && host->active < (singly ? 1 : host->scheduler->limits.per_host) &&
+           (!aw_list_empty(&host->waiting) ||
+            (has_queued(host) && may_add_task(host->scheduler, host->tasks)));
 }
 
-/* Follows every change to a host, and moves it to the line that it now belongs in. */
-static void line_up(struct host *host) {
+/* Follows every change to a host, and moves it to the list that it now belongs in. */
+static void enqueue(struct host *host) {
     struct scheduler *scheduler = host->scheduler;
-    aw_list_remove(&host->line);
+    aw_link *lists = scheduler->lists;
+    aw_list_remove(&host->link);
     scheduler->idle_hosts -= host->idle;
     host->idle = !host->jobs && !host->paused_until && !host->kept;
     scheduler->idle_hosts += host->idle;
     if (host->idle) {
-        aw_list_append(&scheduler->lines[IDLE], &host->line);
-    } else if (is_ready(host)) {
-        bool answering = host->answers || is_down(host);
-        aw_link *line = &scheduler->lines[answering ? ANSWERING : host->active ? SILENT : UNTRIED];
+        aw_list_append(&lists[IDLE], &host->link);
+    } else if (!is_ready(host)) {
+        if (!may_add_task(scheduler, 0))
+            aw_list_append(&lists[BLOCKED], &host->link);
+    } else if (host->last_status || is_down(host)) {
         /* Strict turns among a thousand hosts would find each one's connections closed again. So
          * for a moment, a host that answers takes back each slot that it has freed. */
-        if (!host->answers || aw_now() >= host->turn_ends)
-            host->freed = 0;
-        aw_list_append(host->freed ? line->next : line, &host->line);
-    } else if (!aw_list_empty(&host->fresh) && scheduler->waiting >= max_waiting(scheduler)) {
-        aw_list_append(&scheduler->lines[BLOCKED], &host->line);
+        host->freed = aw_now() < host->turn_ends ? host->freed : 0;
+        aw_list_append(host->freed ? lists[ANSWERING].next : &lists[ANSWERING], &host->link);
+    } else {
+        int untried = (int)fmin(UNTRIED + ilogb(host->jobs), LISTS - 1);
+        aw_list_append(&lists[host->active ? SILENT : untried], &host->link);
     }
     aw_event_set(&scheduler->changed);
 }
 
-static struct host *first_in(const struct scheduler *scheduler, enum line line) {
-    const aw_link *list = &scheduler->lines[line];
-    return aw_list_empty(list) ? NULL : aw_container(list->next, struct host, line);
+static void start_timer(aw_timer *timer, double seconds, aw_callback *fire, void *arg) {
+    if (aw_timer_start(aw_current_loop(), timer, seconds, fire, arg) < 0)
+        checked(NULL);
 }
 
 static void end_pause(void *arg) {
     struct host *host = arg;
     aw_timer_stop(aw_current_loop(), &host->pause);
     host->paused_until = 0;
-    line_up(host);
+    enqueue(host);
 }
 
-/* Asks the throttle for a start, and pauses the host if it is too soon. The jobs of a host that is
- * down start at once, in order to fail. */
+/* Asks the throttle for a start, and pauses the host if it is too soon. */
 static bool throttle_allows(struct host *host) {
     double wait = is_down(host) ? 0 : aw_throttle_try(&host->throttle);
     if (wait > 0) {
-        if (aw_timer_start(aw_current_loop(), &host->pause, wait, end_pause, host) < 0)
-            checked(NULL);
+        start_timer(&host->pause, wait, end_pause, host);
         host->paused_until = aw_now() + wait;
-        line_up(host);
+        enqueue(host);
     }
     return wait == 0;
 }
 
-/* Memory must not grow with the number of hosts in a list, but a pause that is owed still holds. */
-static void forget(struct host *host) {
-    struct scheduler *scheduler = host->scheduler;
-    if (!throttle_allows(host))
-        return;
-    aw_list_remove(&host->line);
-    scheduler->idle_hosts--;
-    scheduler->bytes -= sizeof *host + host->hh.keylen;
-    HASH_DEL(scheduler->hosts, host);
-    free(host);
+static void free_job(struct job *job) {
+    if (job->url != job->given)
+        free(job->url);
+    free(job);
 }
 
-static void forget_idle_hosts(struct scheduler *scheduler) {
-    for (aw_link *link = scheduler->lines[IDLE].next; scheduler->idle_hosts > MAX_IDLE_HOSTS;) {
-        struct host *host = aw_container(link, struct host, line);
-        link = link->next;
-        forget(host);
-    }
+static void free_host(struct host *host) {
+    struct scheduler *scheduler = host->scheduler;
+    while (has_queued(host))
+        free_job(pool_take(choose_pool(host), 0));
+    aw_timer_stop(aw_current_loop(), &host->pause);
+    aw_list_remove(&host->link);
+    scheduler->idle_hosts -= host->idle;
+    scheduler->bytes -= sizeof *host + host->hh.keylen;
+    HASH_DEL(scheduler->hosts, host);
+    free(host->fresh.jobs);
+    free(host->second.jobs);
+    free(host->later.jobs);
+    free(host);
 }
 
 static struct host *host_of(struct scheduler *scheduler, const char *url) {
@@ -163,25 +194,19 @@ static struct host *host_of(struct scheduler *scheduler, const char *url) {
     host->scheduler = scheduler;
     bool numeric = name[0] == '[' || strspn(name, "0123456789.:") == size;
     host->descriptors = scheduler->limits.descriptors_each + (numeric ? 0 : LOOKUP_DESCRIPTORS);
-    aw_list_init(&host->line);
-    aw_list_init(&host->fresh);
-    aw_list_init(&host->started);
+    aw_list_init(&host->link);
+    aw_list_init(&host->waiting);
+    aw_list_init(&host->in_flight);
     aw_throttle_init(&host->throttle, scheduler->limits.delay);
     HASH_ADD_KEYPTR(hh, scheduler->hosts, host->name, size, host);
     scheduler->bytes += sizeof *host + size;
     return host;
 }
 
-/* Counts a job in (1) or out (-1) at its host. */
-static void count_job(struct host *host, int change) {
-    host->scheduler->answering_hosts -= host->answers && host->jobs;
-    host->jobs += change;
-    host->scheduler->answering_hosts += host->answers && host->jobs;
-}
-
-static void count_waiting(struct host *host, int change) {
-    host->waiting += change;
-    host->scheduler->waiting += change;
+static void update_host(struct host *host, unsigned jobs, int last_status) {
+    host->scheduler->answering_hosts += (jobs && last_status) - (host->jobs && host->last_status);
+    host->jobs = jobs;
+    host->last_status = last_status;
 }
 
 /* The source's side */
@@ -196,14 +221,13 @@ struct job *scheduler_add(struct scheduler *scheduler, const char *given, const 
     memcpy(job->given, given, size);
     job->url = strcmp(given, url) == 0 ? job->given : checked(strdup(url));
     job->queued = aw_now();
-    job->host = host_of(scheduler, url);
+    struct host *host = job->host = job->home = host_of(scheduler, url);
     scheduler->jobs++;
     scheduler->bytes += job_size(job);
-    count_job(job->host, 1);
-    bool first = aw_list_empty(&job->host->fresh);
-    aw_list_append(&job->host->fresh, &job->link);
-    if (first)
-        line_up(job->host);
+    update_host(host, host->jobs + 1, host->last_status);
+    pool_add(&host->fresh, job);
+    if (host->fresh.count == 1 || !host->starts)
+        enqueue(host);
     return job;
 }
 
@@ -230,195 +254,200 @@ void scheduler_set_delay(struct scheduler *scheduler, const char *url, double de
     struct host *host = host_of(scheduler, url);
     host->throttle.delay = fmax(host->throttle.delay, delay);
     host->kept = true;
-    line_up(host);
+    enqueue(host);
 }
 
 /* The fetcher's side */
 
-/* Whether some slots must be kept from silent hosts, for others that do or may yet answer. */
-static bool others_need_slots(const struct scheduler *scheduler) {
-    bool first_wave = !scheduler->any_released && scheduler->jobs > scheduler->limits.slots;
-    return !scheduler->input_ended || scheduler->answering_hosts > 0 ||
-           (first_wave && HASH_COUNT(scheduler->hosts) > FEW_HOSTS);
+static struct host *host_at(const aw_link *list, bool last) {
+    return aw_list_empty(list)
+               ? NULL
+               : aw_container(last ? list->previous : list->next, struct host, link);
 }
 
-/* The last few slots are kept for hosts that answer, and for URLs that are about to be read. With
- * neither, the hosts that are next in line may be as silent as those before them. So try the far
- * end of the line, and there the host with the most URLs. */
-static struct host *use_reserve(const struct scheduler *scheduler) {
-    if (scheduler->answering_hosts > 0 || (!scheduler->input_ended && has_room(scheduler, 256)))
-        return NULL;
-    const aw_link *line = &scheduler->lines[UNTRIED];
-    struct host *best = NULL;
-    aw_link *link = line->previous;
-    for (int i = 0; i < SEARCHED_HOSTS && link != line; i++, link = link->previous) {
-        struct host *host = aw_container(link, struct host, line);
-        if (!best || host->jobs > best->jobs)
-            best = host;
-    }
-    return best;
-}
-
-/* Hosts that have not answered get half of the slots, and more only if no other host wants them. */
-static struct host *choose_host(struct scheduler *scheduler) {
-    struct host *blocked = first_in(scheduler, BLOCKED);
-    for (; blocked && scheduler->waiting < max_waiting(scheduler);
-         blocked = first_in(scheduler, BLOCKED))
-        line_up(blocked);
-    struct host *untried = first_in(scheduler, UNTRIED);
-    struct host *answering = first_in(scheduler, ANSWERING);
-    size_t slots = scheduler->limits.slots;
-    bool below_half = 2 * scheduler->unproven < slots;
-    bool in_reserve = scheduler->unproven >= slots - slots / RESERVE_SHARE;
+/* Hosts that have not answered get half of the slots, and more only if no other host wants them.
+ * The last sixteenth is kept for hosts that answer, and for URLs that are about to be read. */
+static struct host *choose_host(const struct scheduler *scheduler) {
+    size_t slots = scheduler->limits.slots, unanswered = scheduler->unanswered;
+    bool below_half = 2 * unanswered<slots, scarce = scheduler->jobs> slots;
+    struct host *answering = host_at(&scheduler->lists[ANSWERING], false), *untried = NULL;
+    /* The host with the most URLs has the most to gain. Silent ones may be neighbours. */
+    for (int list = LISTS - 1; list >= UNTRIED && !untried; list--)
+        untried = host_at(&scheduler->lists[list], !below_half);
+    bool wanted =
+        scheduler->answering_hosts || (!scheduler->input_ended && has_room(scheduler, 256));
     if (untried && (below_half || !answering))
-        return in_reserve && scheduler->jobs > slots ? use_reserve(scheduler) : untried;
-    if (answering)
+        return wanted && scarce && unanswered >= slots - slots / 16 ? NULL : untried;
+    wanted |= scarce && !scheduler->any_released && HASH_COUNT(scheduler->hosts) > FEW_HOSTS;
+    if (answering || (wanted && !below_half))
         return answering;
-    return below_half || !others_need_slots(scheduler) ? first_in(scheduler, SILENT) : NULL;
+    return host_at(&scheduler->lists[SILENT], false);
 }
 
-/* Bad URLs tend to be neighbours in a list, and a run of them must not be taken for a bad host. So
- * after a few failures try each end of the queue, until one works; after more, skip ahead too. */
-static aw_link *next_fresh(struct host *host) {
-    aw_link *queue = &host->fresh, *first = queue->next;
-    unsigned failures = host->throttle.failures;
-    host->backwards ^= failures > 0 && failures + host->active >= FEW_FAILURES;
-    if (host->backwards)
-        return queue->previous;
-    if (failures < host->throttle.max_failures || is_down(host))
-        return first;
-    for (unsigned i = 0; i < MAX_SKIPPED && i < host->jobs / 3 && first->next != queue; i++)
-        first = first->next;
-    aw_list_remove(queue); /* it is a ring, so moving its head sends those to the back */
-    aw_list_append(first, queue);
-    return first;
-}
-
-/* New and started jobs alternate, so that neither kind waits for all of the other. But after a few
- * failures new ones go first: only they can tell a bad host from a few bad URLs. */
-static struct job *grant_slot(struct host *host) {
-    const aw_throttle *throttle = &host->throttle;
-    bool in_doubt = throttle->failures > 0 && throttle->failures < throttle->max_failures;
-    bool fresh =
-        may_start_fresh(host) && (host->fresh_is_next || in_doubt || aw_list_empty(&host->started));
-    struct job *job = aw_container(fresh ? next_fresh(host) : host->started.next, struct job, link);
-    aw_list_remove(&job->link);
-    host->fresh_is_next = !fresh;
-    job->from_back = host->backwards;
-    count_waiting(host, fresh ? 0 : -1);
-    job->has_slot = true;
-    job->unproven = !host->answers;
-    host->active++;
-    host->scheduler->unproven += job->unproven;
-    host->scheduler->limits.descriptors -= host->descriptors;
-    if (host->freed)
-        host->freed--;
-    else
-        host->turn_ends = aw_now() + TURN_SECONDS;
-    line_up(host);
+/* Dead URLs are often neighbours in a list. Drawn at random, eight failures in a row mean the
+ * host. */
+static struct job *choose_job(struct host *host) {
+    if (!aw_list_empty(&host->waiting))
+        return aw_container(host->waiting.next, struct job, link);
+    struct scheduler *scheduler = host->scheduler;
+    struct pool *pool = choose_pool(host);
+    host->tasks++;
+    scheduler->tasks++;
+    bool at_random = host->failed && !is_down(host);
+    struct job *job = pool_take(pool, at_random ? rand_r(&scheduler->seed) : 0);
+    host->given_up -= host->given_up && pool == &host->fresh;
+    aw_list_init(&job->link);
     return job;
 }
 
-/* Waits for a job whose host is ready. */
-static struct job *next_ready(struct scheduler *scheduler) {
-    while (scheduler->jobs > 0 || !scheduler->input_ended) {
-        forget_idle_hosts(scheduler);
-        if (has_room(scheduler, 256)) /* a margin, so that the source does not wake for one URL */
-            aw_event_set(&scheduler->room);
-        struct host *host = choose_host(scheduler);
-        if (host && !is_ready(host)) {
-            line_up(host);
-        } else if (host && host->descriptors <= scheduler->limits.descriptors) {
-            if (throttle_allows(host))
-                return grant_slot(host);
-        } else {
+static void count_slot(struct job *job, int change) {
+    struct scheduler *scheduler = job->host->scheduler;
+    job->has_slot = change > 0;
+    job->host->active += change;
+    job->home->tasks -= change;
+    scheduler->active += change;
+    scheduler->unanswered += job->unanswered ? change : 0;
+    scheduler->limits.descriptors -= (long)change * job->host->descriptors;
+    aw_list_remove(&job->link);
+}
+
+static struct job *grant_slot(struct host *host) {
+    struct job *job = choose_job(host);
+    job->unanswered = !host->last_status;
+    count_slot(job, 1);
+    aw_list_append(&host->in_flight, &job->link);
+    job->granted = aw_now();
+    host->starts++;
+    if (host->freed)
+        host->freed--;
+    else
+        host->turn_ends = job->granted + TURN_SECONDS;
+    enqueue(host);
+    return job;
+}
+
+static void tidy(struct scheduler *scheduler) {
+    aw_link *lists = scheduler->lists;
+    /* Memory must not grow with the number of hosts, but a pause that is owed still holds. */
+    while (scheduler->idle_hosts > MAX_IDLE_HOSTS)
+        if (throttle_allows(host_at(&lists[IDLE], false)))
+            free_host(host_at(&lists[IDLE], false));
+    while (!aw_list_empty(&lists[BLOCKED]) && may_add_task(scheduler, 0))
+        enqueue(host_at(&lists[BLOCKED], false));
+    if (has_room(scheduler, 256)) /* a margin, so that the source does not wake for one URL */
+        aw_event_set(&scheduler->room);
+}
+
+struct job *scheduler_next(struct scheduler *scheduler) {
+    while (aw_checkpoint() == 0 && (scheduler->jobs > 0 || !scheduler->input_ended)) {
+        tidy(scheduler);
+        struct host *host =
+            scheduler->active < scheduler->limits.slots ? choose_host(scheduler) : NULL;
+        if (!host || host->descriptors > scheduler->limits.descriptors) {
             aw_event_clear(&scheduler->changed);
-            if (aw_event_wait(&scheduler->changed))
-                break;
+            aw_event_wait(&scheduler->changed);
+        } else if (!is_ready(host)) {
+            enqueue(host);
+        } else if (throttle_allows(host)) {
+            struct job *job = grant_slot(host);
+            if (!job->turn)
+                return job;
+            aw_event_set(job->turn);
         }
     }
     return NULL;
 }
 
-struct job *scheduler_next(struct scheduler *scheduler) {
-    struct job *job;
-    while (aw_semaphore_acquire(&scheduler->slots) == 0 && (job = next_ready(scheduler))) {
-        if (!job->turn)
-            return job;
-        aw_event_set(job->turn);
-    }
-    return NULL;
+/* A job counts at its home throughout, and at another host while it is there. */
+static void move_job(struct job *job, struct host *host) {
+    struct host *old = job->host;
+    update_host(old, old->jobs - (old != job->home), old->last_status);
+    update_host(host, host->jobs + (host != job->home), host->last_status);
+    job->host = host;
+    if (old != host)
+        enqueue(old);
 }
 
-static int wait_for_turn(struct job *job, const char *url) {
-    struct host *old = job->host, *host = host_of(old->scheduler, url);
-    count_job(old, -1);
-    count_waiting(old, -1);
-    job->host = host;
-    count_job(host, 1);
-    count_waiting(host, 1);
-    aw_list_append(&host->started, &job->link);
-    line_up(old);
-    line_up(host);
-
-    aw_event turn;
-    aw_event_init(&turn);
-    job->turn = &turn;
-    int error = aw_event_wait(&turn);
-    job->turn = NULL;
-    aw_list_remove(&job->link); /* if cancelled, it is still queued */
-    return error;
+static void free_slot(struct job *job) {
+    count_slot(job, -1);
+    job->host->freed++;
+    job->host->scheduler->any_released = true;
+    end_pause(job->host); /* the throttle may have changed its mind, and will be asked again */
 }
 
 int scheduler_acquire(struct job *job, const char *url, aw_response *response) {
-    int error = job->has_slot ? 0 : wait_for_turn(job, url);
-    if (error || !is_down(job->host))
-        return error;
-    scheduler_release(job, NULL);
+    if (!job->has_slot) {
+        aw_event turn;
+        aw_event_init(&turn);
+        move_job(job, host_of(job->host->scheduler, url));
+        aw_list_append(&job->host->waiting, &job->link);
+        enqueue(job->host);
+        job->turn = &turn;
+        int error = aw_event_wait(&turn);
+        job->turn = NULL;
+        if (error) {
+            aw_list_remove(&job->link);
+            return error;
+        }
+    }
+    if (aw_now() >= job->host->throttle.down_until)
+        return 0;
+    free_slot(job);
+    response->status = response->status ? response->status : job->status;
     snprintf(response->cause, sizeof response->cause, "%s", job->host->throttle.cause);
     return -EHOSTDOWN;
 }
 
 void scheduler_release(struct job *job, const aw_response *response) {
     struct host *host = job->host;
+    aw_throttle *throttle = &host->throttle;
+    job->started = job->attempts ? job->started : response->started;
+    job->attempts = response->attempts;
+    job->status = (short)response->status;
+    double down_until = throttle->down_until;
+    throttle->last_url = host->scheduler->limits.crawl && !host->fresh.count && host->active == 1;
+    /* Under a limit of one at a time, a long download has all the others refused. */
+    double oldest = aw_container(host->in_flight.next, struct job, link)->granted;
+    host->busy = (job->status == 429 || job->status == 503) && !host->fresh.count &&
+                 oldest < job->granted - SLOW_SECONDS;
+    job->excused += aw_throttle_report(throttle, response) || host->busy;
+    if (throttle->down_until > down_until)
+        host->given_up = host->fresh.count;
+    host->failed |= throttle->failures > 0;
+    update_host(host, host->jobs, response->status);
+    free_slot(job);
+}
+
+double scheduler_backoff(const struct job *job, aw_response *response) {
+    unsigned used = job->attempts > job->excused ? job->attempts - job->excused : 1;
+    return aw_backoff(&job->home->scheduler->retry, used, &(aw_request){0}, response);
+}
+
+static void end_backoff(void *arg) {
+    struct job *job = arg;
+    aw_list_remove(&job->link);
+    pool_add(job->attempts <= job->excused + 1 ? &job->home->second : &job->home->later, job);
+    enqueue(job->home);
+}
+
+void scheduler_end(struct job *job, double backoff) {
+    struct host *host = job->home;
     struct scheduler *scheduler = host->scheduler;
-    if (response) {
-        bool failing = host->throttle.failures > 0;
-        aw_throttle_report(&host->throttle, response);
-        if (failing && !host->throttle.failures)
-            host->backwards = job->from_back;
-        scheduler->answering_hosts += (response->status != 0) - host->answers;
-        host->answers = response->status != 0;
-        host->last_status = response->status;
-        host->timed_out = !response->status && response->error == -ETIMEDOUT;
-    }
-    job->has_slot = false;
-    host->active--;
-    host->freed++;
-    count_waiting(host, 1);
-    scheduler->unproven -= job->unproven;
-    scheduler->limits.descriptors += host->descriptors;
-    scheduler->any_released = true;
-    aw_semaphore_release(&scheduler->slots);
-    end_pause(host); /* the throttle may have changed its mind, and will be asked again */
-}
-
-static void free_job(struct job *job) {
-    if (job->url != job->given)
-        free(job->url);
-    free(job);
-}
-
-void scheduler_end(struct job *job) {
-    struct host *host = job->host;
     if (job->has_slot)
-        scheduler_release(job, NULL);
-    count_job(host, -1);
-    count_waiting(host, -1);
-    host->scheduler->jobs--;
-    host->scheduler->bytes -= job_size(job);
-    free_job(job);
-    line_up(host);
+        free_slot(job);
+    move_job(job, host);
+    host->tasks--;
+    scheduler->tasks--;
+    if (backoff >= 0) {
+        aw_list_append(&scheduler->backing_off, &job->link);
+        start_timer(&job->backoff, backoff, end_backoff, job);
+    } else {
+        update_host(host, host->jobs - 1, host->last_status);
+        scheduler->jobs--;
+        scheduler->bytes -= job_size(job);
+        free_job(job);
+    }
+    enqueue(host);
 }
 
 bool scheduler_describe(const struct scheduler *scheduler, struct bytes *text) {
@@ -432,45 +461,44 @@ bool scheduler_describe(const struct scheduler *scheduler, struct bytes *text) {
     }
     bytes_printf(text, "%u left on %s: ", worst->jobs, worst->name);
     double pause = worst->paused_until - aw_now();
+    bool slowed = worst->throttle.gap > worst->throttle.delay;
     if (pause > 1)
         bytes_printf(text, "paused for %.0f s more", pause);
-    else if (worst->throttle.gap > worst->throttle.delay)
+    else if (slowed)
         bytes_printf(text, "slowed to %.1f per second by refusals", 1 / worst->throttle.gap);
     else if (worst->active)
-        bytes_printf(text, "waiting for %u %s", worst->active,
-                     worst->active > 1 ? "replies" : "reply");
+        bytes_printf(text, "waiting for %u response%s", worst->active,
+                     worst->active > 1 ? "s" : "");
     else
-        bytes_add_text(text, worst->waiting ? "waiting to retry" : "waiting for its turn");
+        bytes_add_text(text, worst->fresh.count ? "waiting for its turn" : "waiting to retry");
     if (worst->last_status >= 400)
         bytes_printf(text, ", after HTTP %d", worst->last_status);
-    return !worst->answers || worst->throttle.gap > worst->throttle.delay || pause > 1;
+    return !worst->last_status || slowed || pause > 1;
 }
 
 struct scheduler *scheduler_open(const struct limits *limits) {
     struct scheduler *scheduler = checked(calloc(1, sizeof *scheduler));
     scheduler->limits = *limits;
-    aw_semaphore_init(&scheduler->slots, limits->slots);
+    scheduler->retry.retries = limits->retries;
+    /* Each run draws other URLs, unless the clock is virtual. */
+    scheduler->seed = (unsigned)(uint64_t)(aw_now() * 1e9);
     aw_event_init(&scheduler->changed);
     aw_event_init(&scheduler->room);
-    for (int line = 0; line < LINES; line++)
-        aw_list_init(&scheduler->lines[line]);
+    aw_list_init(&scheduler->backing_off);
+    for (int list = 0; list < LISTS; list++)
+        aw_list_init(&scheduler->lists[list]);
     return scheduler;
 }
 
 void scheduler_close(struct scheduler *scheduler) {
     if (!scheduler)
         return;
-    struct host *host = scheduler->hosts, *next;
-    HASH_CLEAR(hh, scheduler->hosts);
-    for (; host; host = next) {
-        next = host->hh.next;
-        for (aw_link *link = host->fresh.next; link != &host->fresh;) {
-            struct job *job = aw_container(link, struct job, link);
-            link = link->next;
-            free_job(job);
-        }
-        aw_timer_stop(aw_current_loop(), &host->pause);
-        free(host);
+    while (!aw_list_empty(&scheduler->backing_off)) {
+        struct job *job = aw_container(scheduler->backing_off.next, struct job, link);
+        aw_timer_stop(aw_current_loop(), &job->backoff);
+        end_backoff(job);
     }
+    while (scheduler->hosts)
+        free_host(scheduler->hosts);
     free(scheduler);
 }

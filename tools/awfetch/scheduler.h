@@ -1,5 +1,5 @@
-/* The second station: where URLs wait for their host. A URL that has not started is a small struct
- * in its host's queue. It holds no stack and no slot, so a slow host delays no other. */
+/* The second station: where URLs wait for their host. One that has not started, or is backing off,
+ * is a small struct. It holds no stack and no slot, so a bad host delays no other. */
 #ifndef SCHEDULER_H
 #define SCHEDULER_H
 
@@ -13,31 +13,34 @@ struct job {
     size_t index;
     void *context;
     /* Private. */
-    bool has_slot, unproven, from_back;
-    struct host *host;
+    bool has_slot, unanswered;
+    short status;
+    struct host *home, *host; /* of `url`, and of the current hop */
     aw_link link;
-    aw_event *turn; /* set when a started job gets its next slot */
+    aw_timer backoff;
+    aw_event *turn; /* set when a task gets its next slot */
     /* May be read. */
-    struct fetcher *fetcher; /* for the next station's use */
-    double queued;
-    char *url;    /* resolved; the first, whatever redirects follow */
-    char given[]; /* as it was written */
+    struct fetcher *fetcher;         /* for the next station's use */
+    unsigned attempts, excused;      /* that reached the network; of those, that use no retry */
+    double queued, started, granted; /* its first attempt; its last slot */
+    char *url;                       /* resolved; the first, whatever redirects follow */
+    char given[];                    /* as it was written */
 };
 
 struct limits {
     size_t slots, per_host; /* requests in flight */
     double delay;
+    unsigned retries;
+    bool crawl;              /* so a host's last URL may lead to all the rest */
     size_t descriptors;      /* free ones, beyond those set aside for connections */
     size_t descriptors_each; /* how many of those every request needs */
 };
 
-/* The caller closes it, which frees the jobs that never started, and ignores NULL. */
+/* The caller closes it, which frees the jobs that have no task, and ignores NULL. */
 struct scheduler *scheduler_open(const struct limits *limits);
 void scheduler_close(struct scheduler *scheduler);
 
-/* For the source. */
-
-/* Queues a job and returns it, for the caller to fill in. Copies both URLs, and does not wait. */
+/* Queues a job and returns it, for the source to fill in. Copies both URLs, and does not wait. */
 struct job *scheduler_add(struct scheduler *scheduler, const char *given, const char *url);
 
 /* Backpressure: waits while the source is too far ahead of the results. */
@@ -49,21 +52,22 @@ void scheduler_end_input(struct scheduler *scheduler);
 /* From now on, starts on this URL's host are at least `delay` seconds apart. */
 void scheduler_set_delay(struct scheduler *scheduler, const char *url, double delay);
 
-/* For the fetcher. */
-
-/* Waits until a new job can start, and returns it holding a slot. Meanwhile it also grants the
+/* Waits until a job needs a task, and returns it holding a slot. Meanwhile it also grants the
  * slots that scheduler_acquire waits for. NULL once every job has ended, or when cancelled. */
 struct job *scheduler_next(struct scheduler *scheduler);
 
 /* Waits for a slot at the host of `url`, unless the job still holds its first. Fails with
- * -EHOSTDOWN, and writes the response's cause, while that host's circuit breaker is open. */
+ * -EHOSTDOWN, and writes the response's cause, if that host is given up on. */
 int scheduler_acquire(struct job *job, const char *url, aw_response *response);
 
-/* Gives the slot back, and tells the host's throttle of the response, unless that is NULL. */
+/* Gives the slot back, and tells the host's throttle of the response. */
 void scheduler_release(struct job *job, const aw_response *response);
 
-/* Frees a job that scheduler_next returned. */
-void scheduler_end(struct job *job);
+/* The seconds before a job that has failed is tried again, or -1 for never, as from aw_backoff. */
+double scheduler_backoff(const struct job *job, aw_response *response);
+
+/* Ends a job's task. scheduler_next returns it again after `backoff` seconds; -1 frees it. */
+void scheduler_end(struct job *job, double backoff);
 
 /* Adds a few words on the host with the most URLs left. Returns whether it is holding them up. */
 bool scheduler_describe(const struct scheduler *scheduler, struct bytes *text);

@@ -1,0 +1,184 @@
+/* What awfetch promises of a host, on seeded random hosts. FIRST_SEED=N tries others. */
+#include <criterion/criterion.h>
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "simulation.h"
+
+TestSuite(promises, .timeout = 300);
+
+enum { HOSTS = 300 };
+static unsigned state;
+
+#define ONE_OF(...)                                                                                \
+    ((double[]){                                                                                   \
+        __VA_ARGS__})[(size_t)(draw(&state) * sizeof((double[]){__VA_ARGS__})) / sizeof(double)]
+
+static struct scenario healthy_host(unsigned number) {
+    const char *first = getenv("FIRST_SEED");
+    unsigned seed = number + (first ? (unsigned)strtoul(first, NULL, 10) : 0);
+    state = seed * 2654435761U;
+    struct scenario host = {.seed = seed};
+    host.urls = (size_t)ONE_OF(200, 500, 1500);
+    host.per_host = (size_t)ONE_OF(1, 6, 6, 6, 20);
+    host.latency = ONE_OF(0.001, 0.005, 0.02, 0.1, 0.3);
+    host.jitter = ONE_OF(0, 0.2, 0.9);
+    return host;
+}
+
+static struct failure any_failure(double retry_after) {
+    int status = (int)ONE_OF(429, 429, 503, 503, 502, 504, 0);
+    bool refusal = status == 429 || status == 503;
+    return (struct failure){status, -ECONNRESET, refusal ? retry_after : 0, 0};
+}
+
+static void add_dead_urls(struct scenario *host, double share) {
+    host->dead_share = share;
+    host->dead_place = (enum place)(draw(&state) * PLACES);
+    host->dead = any_failure(ONE_OF(0, 0, 1, 5, 30, 120));
+}
+
+static void add_outage(struct scenario *host) {
+    host->outage_after = (size_t)(ONE_OF(0, 0.01, 0.2, 0.5) * (double)host->urls);
+    host->outage_seconds = draw(&state) * (host->outage_after ? 60 : 15);
+    host->outage = any_failure(ONE_OF(0, 0, 1, 5));
+    host->outage.error = (int)ONE_OF(-ECONNRESET, -ECONNREFUSED, -ETIMEDOUT);
+    host->outage.seconds = !host->outage.status && host->outage.error == -ETIMEDOUT ? 30 : 0;
+}
+
+static void add_rate_limit(struct scenario *host, double limit) {
+    host->limit = limit;
+    host->limiter = draw(&state) < 0.5 ? BUCKET : WINDOW;
+    host->burst = host->limiter == BUCKET ? ONE_OF(1, 5, limit) : 1;
+    host->refusal.status = (int)ONE_OF(429, 503);
+    host->refusal.retry_after = ONE_OF(0, 1);
+    host->urls = (size_t)fmin(200 + 20 * limit, 4000);
+    host->latency = fmin(host->latency, 0.005);
+    host->per_host = 6;
+}
+
+static struct outcome lose_none(struct scenario host) {
+    struct outcome outcome = simulate(host);
+    cr_expect_eq(outcome.lost, 0, "seed %u: %zu good URLs failed", host.seed, outcome.lost);
+    return outcome;
+}
+
+#define expect(condition) cr_expect(condition, "seed %u: %s", host.seed, #condition)
+
+/* If most URLs are dead, and slow or say to wait, a host may truly serve nothing for a minute. */
+Test(promises, no_url_is_failed_for_dead_ones_in_any_place_however_slow) {
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        add_dead_urls(&host, ONE_OF(0.01, 0.1, 0.25, 0.5, 0.75));
+        host.dead.seconds = ONE_OF(0, 0, 1, 10);
+        if (host.dead_share > 0.25)
+            host.dead.retry_after = host.dead.seconds = 0;
+        lose_none(host);
+    }
+}
+
+Test(promises, a_quarter_of_dead_urls_at_most_doubles_the_time_of_the_good_ones) {
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        add_dead_urls(&host, ONE_OF(0.01, 0.05, 0.15, 0.25, 0.25));
+        struct outcome outcome = lose_none(host);
+        double alone = (double)outcome.good * (host.latency + 0.0005) / (double)host.per_host;
+        expect(outcome.last_served < 2 * alone + 2); /* a false alarm lasts a second or two */
+        ;
+    }
+}
+
+Test(promises, an_outage_costs_no_url_and_few_requests_in_a_list_or_a_crawl) {
+    for (unsigned i = 0; i < 2 * HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        add_outage(&host);
+        host.links = (size_t)ONE_OF(0, 0, 0, 1, 2, 10);
+        if (!host.links)
+            add_dead_urls(&host, ONE_OF(0, 0.05, 0.25));
+        struct outcome outcome = lose_none(host);
+        expect(outcome.in_outage < 50 + 3 * host.per_host);
+        expect(host.dead_share || outcome.good == host.urls);
+    }
+}
+
+Test(promises, a_host_is_given_up_on_only_once_it_has_served_nothing_for_long) {
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        add_outage(&host);
+        host.outage_seconds = INFINITY;
+        struct outcome outcome = simulate(host);
+        double silence = outcome.ended - outcome.last_served,
+               patience = host.outage_after ? 60 : 15;
+        expect(silence >= patience);
+        expect(host.outage.seconds || silence < patience + 20);
+        expect(outcome.in_outage < 70 + 3 * host.per_host);
+    }
+}
+
+Test(promises, dead_urls_beyond_the_read_ahead_do_not_condemn_those_after_them) {
+    struct scenario host = {.urls = 160000, .dead_share = 0.75, .dead_place = FIRST};
+    host.dead = (struct failure){.status = 503, .retry_after = 120};
+    lose_none(host);
+}
+
+Test(promises, a_few_dead_urls_alone_end_promptly_with_their_own_retries) {
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        host.urls = (size_t)ONE_OF(1, 2, 5);
+        host.dead_share = 1;
+        host.dead = any_failure(0);
+        struct outcome outcome = simulate(host);
+        expect(outcome.requests == 4 * host.urls && outcome.ended < 4);
+    }
+}
+
+/* The shares are of all hosts together, since chance has a say in each. */
+static void keep_to_limits(double lowest, double highest, double dead, double most_refused) {
+    double refused = 0, speed = 0;
+    for (unsigned i = 0; i < HOSTS / 2; i++) {
+        struct scenario host = healthy_host(i);
+        add_rate_limit(&host, round(lowest * pow(highest / lowest, draw(&state))));
+        add_dead_urls(&host, dead);
+        struct outcome outcome = lose_none(host);
+        refused += (double)outcome.refused / (double)outcome.requests / (HOSTS / 2.0);
+        speed += (double)outcome.good / outcome.last_served / host.limit / (HOSTS / 2.0);
+    }
+    cr_log_info("%g to %g, %g dead: %.2f refused, %.2f of the limit", lowest, highest, dead,
+                refused, speed);
+    cr_expect_lt(refused, most_refused);
+    cr_expect_gt(speed, dead ? 0.5 : 0.8);
+}
+
+Test(promises, a_limit_on_the_rate_is_found_and_kept_to) {
+    keep_to_limits(1, 10, 0, 0.25);
+    keep_to_limits(10, 500, 0, 0.1);
+}
+
+Test(promises, a_limit_on_the_rate_is_found_among_dead_urls) {
+    keep_to_limits(1, 10, 0.1, 0.25);
+    keep_to_limits(10, 500, 0.1, 0.1);
+}
+
+Test(promises, a_limit_on_concurrency_costs_no_url_even_with_long_downloads) {
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        add_rate_limit(&host, ONE_OF(1, 2, 3, 5));
+        host.limiter = AT_ONCE;
+        host.latency = ONE_OF(0.02, 0.1, 0.3, 100);
+        host.urls = host.latency > 1 ? 4 : 500;
+        struct outcome outcome = lose_none(host);
+        expect(host.latency > 1 || outcome.refused < outcome.requests / 2);
+    }
+}
+
+Test(promises, flaky_urls_are_retried_and_the_delay_always_holds) {
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        host.flaky_at_first = true;
+        host.flaky_share = ONE_OF(0.01, 0.1, 0.5, 1);
+        host.flaky = any_failure(ONE_OF(0, 1));
+        host.delay = ONE_OF(0, 0.01, 1, 100);
+        expect(lose_none(host).least_gap > host.delay - 1e-6);
+    }
+}
