@@ -14,7 +14,7 @@
  * @property {string} name
  * @property {"thread" | "task" | "struct"} kind A struct has no stack.
  * @property {string} state
- * @property {"idle" | "run" | "sleep" | "spin" | "ready" | "wait" | "queue" | "cancel" | "done"} tone
+ * @property {"idle"|"run"|"sleep"|"spin"|"ready"|"wait"|"queue"|"cancel"|"done"} tone
  * @property {string} detail
  * @property {Frame[]} frames Outermost first.
  *
@@ -170,7 +170,7 @@ class Picture {
     /** @type {(index: number, time: number) => void} */
     show(index, time) {
         const step = this.run.steps[index];
-        const before = new Map([...this.keyed()].map(([key, element]) => [key, this.spot(element)]));
+        const before = new Map(this.spots().map(spot => [spot.key, spot]));
         this.panels.replaceChildren(...step.panels.map((number, place) => part(
             "panel", part("label", this.run.panels[number].title),
             part("overlay", this.chips(this.run.panels[number], true),
@@ -253,30 +253,26 @@ class Picture {
         this.lanes.append(arrow);
     }
 
-    /** What keeps its identity from step to step. */
-    keyed() {
-        return new Map([...this.root.querySelectorAll("[data-key]")].map(element =>
-            [element.getAttribute("data-key"), element]));
+    /** Where each thing is that keeps its identity from step to step. */
+    spots() {
+        const origin = this.root.getBoundingClientRect();
+        return [...this.root.querySelectorAll("[data-key]")].map(element => {
+            const {left, top} = element.getBoundingClientRect();
+            return {element, key: element.getAttribute("data-key"),
+                    x: left - origin.left, y: top - origin.top};
+        });
     }
 
-    /** @param {Element} element */
-    spot(element) {
-        const box = element.getBoundingClientRect(), origin = this.root.getBoundingClientRect();
-        return {x: box.left - origin.left, y: box.top - origin.top};
-    }
-
-    /** @param {Map<string | null, {x: number, y: number}>} before Where each thing was. */
+    /** @param {Map<string | null, {x: number, y: number}>} before */
     animate(before) {
         if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
         const timing = {duration: 550, easing: "ease-in-out"};
-        const now = [...this.keyed()].map(([key, element]) =>
-            ({element, from: before.get(key), to: this.spot(element)}));
-        for (const {element, from, to} of now) {
+        for (const {element, key, x, y} of this.spots()) {
+            const from = before.get(key);
             if (!from) element.animate({opacity: [0, 1]}, timing);
-            else if (!element.matches(".replay-frame") && (from.x !== to.x || from.y !== to.y))
+            else if (!element.matches(".replay-frame") && (from.x !== x || from.y !== y))
                 element.animate(
-                    {transform: [`translate(${from.x - to.x}px, ${from.y - to.y}px)`, "none"]},
-                    timing);
+                    {transform: [`translate(${from.x - x}px, ${from.y - y}px)`, "none"]}, timing);
         }
     }
 }

@@ -165,13 +165,15 @@
             this.slider.max = `${this.last}`;
             this.longest = runs.map((each, side) => this.stops
                 .map(stop => each.steps[stop.steps[side]])
-                .sort((a, b) => (b.text + b.moment).length - (a.text + a.moment).length).slice(0, 8));
+                .sort((a, b) => (b.text + b.moment).length - (a.text + a.moment).length)
+                .slice(0, 8));
             this.marks = other ? [] : [...run.steps.keys()].filter(at => run.steps[at].moment);
             this.moments.replaceChildren(...this.marks.map((at, number) => {
                 const {moment = "", question} = run.steps[at];
                 const made = button("moment", `${moment}${question ? ", with a question" : ""}`,
                                     () => this.go(at));
-                made.append(make("b", {}, question ? "?" : `${number + 1}`), make("span", {}, moment));
+                made.append(make("b", {}, question ? "?" : `${number + 1}`),
+                            make("span", {}, moment));
                 return made;
             }));
         }
@@ -238,7 +240,8 @@
             this.clock.textContent = clock;
             this.counter.textContent = `${index + 1} / ${this.last + 1}`;
             this.slider.value = `${index}`;
-            this.slider.setAttribute("aria-valuetext", `${index + 1} of ${this.last + 1}, ${clock}`);
+            this.slider.setAttribute("aria-valuetext",
+                                     `${index + 1} of ${this.last + 1}, ${clock}`);
             this.back.setAttribute("aria-disabled", `${index === 0}`);
             this.next.setAttribute("aria-disabled", `${index === this.last}`);
             this.next.setAttribute("aria-label", this.isQuestion ? "Show the answer" : "Next step");
