@@ -95,18 +95,18 @@ static void answer(bool dead, aw_response *response) {
 
 /* What awfetch's fetch_one does, less the network. */
 static int attempt(void *arg) {
-    struct job *job = arg;
-    aw_response response = {.attempts = job->attempts + 1, .retry_after = -1};
-    response.error = scheduler_acquire(job, job->url, &response);
+    struct download *download = arg;
+    aw_response response = {.attempts = download->attempts + 1, .retry_after = -1};
+    response.error = scheduler_acquire(download, download->url, &response);
     if (!response.error) {
-        answer(job->context, &response);
-        scheduler_release(job, &response);
+        answer(download->context, &response);
+        scheduler_release(download, &response);
     }
-    double backoff = scheduler_backoff(job, &response);
-    world.outcome.lost += backoff < 0 && response.error && !job->context;
-    world.outcome.untried += !job->attempts;
+    double backoff = scheduler_backoff(download, &response);
+    world.outcome.lost += backoff < 0 && response.error && !download->context;
+    world.outcome.untried += !download->attempts;
     add_urls(response.error ? 0 : world.is.links);
-    scheduler_end(job, backoff);
+    scheduler_end(download, backoff);
     return 0;
 }
 
@@ -134,8 +134,8 @@ static int run(void *unused) {
     aw_group group;
     aw_group_open(&group);
     aw_spawn(&group, read_list, NULL);
-    for (struct job *job; (job = scheduler_next(world.scheduler));)
-        aw_spawn(&group, attempt, job);
+    for (struct download *download; (download = scheduler_next(world.scheduler));)
+        aw_spawn(&group, attempt, download);
     int error = aw_group_close(&group);
     scheduler_close(world.scheduler);
     world.outcome.ended = aw_now() - world.began;

@@ -30,19 +30,21 @@ static int before_hop(void *arg, const char *url, aw_response *response) {
     fetch->target = response->location ? idn_encode(url_resolve(NULL, url, NULL)) : NULL;
     if (response->location && !fetch->target)
         return -EINVAL;
-    return scheduler_acquire(fetch->job, fetch->target ? fetch->target : fetch->job->url, response);
+    return scheduler_acquire(fetch->download, fetch->target ? fetch->target : fetch->download->url,
+                             response);
 }
 
 static void after_hop(void *arg, const aw_response *response) {
     struct fetch *fetch = arg;
     /* A small body is still in its buffer, and making its file takes longer than fetching it did.
-     * So a thread does that, while the job keeps the slot that its descriptor was budgeted with. */
+     * So a thread does that, while the download keeps the slot that its descriptor was budgeted
+     * with. */
     if (fetch->save && response->status / 100 == 2)
-        aw_work(fetch->job->fetcher->disk, close_file, fetch);
-    scheduler_release(fetch->job, response);
-    unsigned retries = fetch->job->fetcher->source->stations.settings->retries;
+        aw_work(fetch->download->fetcher->disk, close_file, fetch);
+    scheduler_release(fetch->download, response);
+    unsigned retries = fetch->download->fetcher->source->stations.settings->retries;
     if (fetch->retry.retries || (retries && response->resumable))
-        fetch->retry.retries = retries + fetch->job->excused;
+        fetch->retry.retries = retries + fetch->download->excused;
 }
 
 static int begin_body(void *arg, aw_response *response) {
@@ -53,7 +55,7 @@ static int begin_body(void *arg, aw_response *response) {
 
 static int take_body(void *arg, const void *data, size_t size) {
     struct fetch *fetch = arg;
-    fetch->job->fetcher->received += size;
+    fetch->download->fetcher->received += size;
     if (fetch->save && !fetch->save_error)
         fetch->save_error = temp_file_write(&fetch->temp, data, size);
     return fetch->save_error ? -EIO : fetch->read ? fetch->read(fetch, data, size) : 0;
@@ -65,11 +67,11 @@ static int rewind_body(void *arg) {
 }
 
 bool fetch_run(struct fetch *fetch) {
-    struct fetcher *fetcher = fetch->job->fetcher;
-    fetch->request.earlier_attempts = fetch->job->attempts;
+    struct fetcher *fetcher = fetch->download->fetcher;
+    fetch->request.earlier_attempts = fetch->download->attempts;
     int error = aw_http_retry(fetcher->client, &fetch->retry, &fetch->request, &fetch->response);
     if (error && !fetch->retry.retries)
-        fetch->backoff = scheduler_backoff(fetch->job, &fetch->response);
+        fetch->backoff = scheduler_backoff(fetch->download, &fetch->response);
     return error != -ECANCELED && fetch->backoff < 0;
 }
 
@@ -99,30 +101,30 @@ static void explain(const struct fetch *fetch, aw_response *response) {
 
 /* The body gets its name first, so that a record never names a file that is not whole. */
 struct result fetch_finish(struct fetch *fetch) {
-    struct job *job = fetch->job;
+    struct download *download = fetch->download;
     aw_response *response = &fetch->response;
     if (fetch->save && !response->error && !fetch->save_error) {
-        fetch->file = store_name(job->url);
+        fetch->file = store_name(download->url);
         fetch->save_error = temp_file_commit(&fetch->temp, fetch->file);
     }
     explain(fetch, response);
     fetch->offered_name = store_offered_name(aw_response_header(response, "Content-Disposition"));
-    const char *final_url = fetch->target ? fetch->target : job->url;
+    const char *final_url = fetch->target ? fetch->target : download->url;
     return (struct result){
-        .record = {.index = job->index,
-                   .url = job->given,
+        .record = {.index = download->index,
+                   .url = download->given,
                    .ok = !response->error,
                    .status = response->status,
                    .bytes = response->size,
-                   .seconds = job->attempts ? response->finished - job->started : 0,
+                   .seconds = download->attempts ? response->finished - download->started : 0,
                    .error = response->error ? response->cause : NULL},
-        .final_url = job->attempts ? final_url : NULL,
-        .attempts = job->attempts,
+        .final_url = download->attempts ? final_url : NULL,
+        .attempts = download->attempts,
         .content_type = response->content_type[0] ? response->content_type : NULL,
         .file = response->error ? NULL : fetch->file,
         .offered_name = fetch->offered_name,
         .error = response->error,
-        .marks = {job->queued, fmax(response->connected, 0), fmax(response->sent, 0),
+        .marks = {download->queued, fmax(response->connected, 0), fmax(response->sent, 0),
                   fmax(response->answered, 0), response->finished},
     };
 }
@@ -139,11 +141,11 @@ static int check_disk(struct fetcher *fetcher, int save_error) {
 
 static int fetch_one(void *arg) {
     static const aw_hooks hooks = {before_hop, begin_body, after_hop};
-    struct job *job = arg;
-    struct fetcher *fetcher = job->fetcher;
+    struct download *download = arg;
+    struct fetcher *fetcher = download->fetcher;
     const struct settings *settings = fetcher->source->stations.settings;
     struct fetch fetch = {
-        .request = {.url = job->url,
+        .request = {.url = download->url,
                     .headers = settings->headers,
                     .max_size = settings->max_size,
                     .sink = take_body,
@@ -151,7 +153,7 @@ static int fetch_one(void *arg) {
                     .hooks = &hooks,
                     .hooks_arg = &fetch},
         .save = fetcher->folder >= 0,
-        .job = job,
+        .download = download,
         .retry.rewind = rewind_body,
         .backoff = -1,
         .temp = {fetcher->folder,
@@ -165,7 +167,7 @@ static int fetch_one(void *arg) {
     free(fetch.target);
     free(fetch.file);
     free(fetch.offered_name);
-    scheduler_end(job, fetch.backoff);
+    scheduler_end(download, fetch.backoff);
     return error;
 }
 
@@ -174,9 +176,9 @@ int fetch_all(struct fetcher *fetcher) {
     int error = fetcher->folder < 0 ? 0 : aw_workers_open(1, MAX_DISK_BACKLOG, &fetcher->disk);
     aw_group group;
     aw_group_open(&group);
-    for (struct job *job; !error && (job = scheduler_next(stations->scheduler));) {
-        job->fetcher = fetcher;
-        aw_spawn(&group, fetch_one, job);
+    for (struct download *download; !error && (download = scheduler_next(stations->scheduler));) {
+        download->fetcher = fetcher;
+        aw_spawn(&group, fetch_one, download);
     }
     int group_error = aw_group_close(&group);
     aw_workers_close(fetcher->disk);

@@ -1,5 +1,5 @@
-/* The third station: a task for each started job, which takes it through its redirects and retries,
- * and saves its body. */
+/* The third station: a task for each started download, which takes it through its redirects and
+ * retries, and saves its body. */
 #ifndef FETCH_H
 #define FETCH_H
 
@@ -18,10 +18,10 @@ struct fetcher {
     aw_workers *disk;
 };
 
-/* Fetches the scheduler's jobs until there are no more. */
+/* Fetches the scheduler's downloads until there are no more. */
 int fetch_all(struct fetcher *fetcher);
 
-/* One job, on its task's stack. A source may change the first part before fetch_run. */
+/* One download, on its task's stack. A source may change the first part before fetch_run. */
 struct fetch {
     aw_request request;
     bool save;
@@ -30,19 +30,19 @@ struct fetch {
     int (*read)(struct fetch *fetch, const void *data, size_t size);
     void *read_arg;
 
-    struct job *job;
+    struct download *download;
     aw_response response;
     /* Private. */
     struct temp_file temp;
     char *target; /* of this attempt's last redirect, resolved; or NULL */
     char *file, *offered_name;
     aw_retry retry; /* has no retries until there is a body to continue */
-    double backoff; /* before the scheduler starts the job again, or -1 */
+    double backoff; /* before the scheduler starts the download again, or -1 */
     int save_error;
 };
 
-/* Makes the request. Returns whether the job has come to a result: it has none if it is cancelled,
- * or is to be tried again in a new task. */
+/* Makes the request. Returns whether the download has come to a result: it has none if it is
+ * cancelled, or is to be tried again in a new task. */
 bool fetch_run(struct fetch *fetch);
 
 /* Gives the body its name, unless the response has an error. The fetch owns the strings. */

@@ -15,17 +15,17 @@ static const double TURN_SECONDS = 0.25, SLOW_SECONDS = 0.25;
 
 /* The lists that a host can be in. It is in none while it is paused, or busy up to its limit. */
 enum {
-    IDLE,      /* no jobs; remembered for what its throttle has learnt */
+    IDLE,      /* no downloads; remembered for what its throttle has learnt */
     BLOCKED,   /* by MAX_WAITING */
     ANSWERING, /* ready, and its last request got a response */
     SILENT,    /* ready, with no response to the requests that are in flight */
-    UNTRIED,   /* ready, with neither: one list for each power of two of its jobs */
+    UNTRIED,   /* ready, with neither: one list for each power of two of its downloads */
     LISTS = UNTRIED + 16
 };
 
 /* Jobs, of which any can be taken in constant time. */
 struct pool {
-    struct job **jobs;
+    struct download **downloads;
     size_t first, count, capacity;
 };
 
@@ -33,13 +33,13 @@ struct host {
     UT_hash_handle hh;
     struct scheduler *scheduler;
     aw_link link;
-    struct pool fresh, second, later; /* jobs that want their first attempt, and so on */
-    aw_link waiting, in_flight;       /* jobs whose tasks want a slot here, and have one */
+    struct pool fresh, second, later; /* downloads that want their first attempt, and so on */
+    aw_link waiting, in_flight;       /* downloads whose tasks want a slot here, and have one */
     aw_throttle throttle;
     aw_timer pause;
     double paused_until, turn_ends;
-    unsigned jobs, tasks, active, freed, starts;
-    unsigned given_up; /* fresh jobs that were here when the host was given up on */
+    unsigned downloads, tasks, active, freed, starts;
+    unsigned given_up; /* fresh downloads that were here when the host was given up on */
     int last_status;
     unsigned char descriptors; /* that a request needs beside its connection */
     bool idle, kept, failed, busy;
@@ -53,27 +53,28 @@ struct scheduler {
     aw_event changed, room;
     struct host *hosts;
     aw_link lists[LISTS], backing_off;
-    size_t jobs, bytes, tasks, active, idle_hosts;
+    size_t downloads, bytes, tasks, active, idle_hosts;
     size_t unanswered;      /* requests in flight to hosts that are not answering */
-    size_t answering_hosts; /* that have jobs */
+    size_t answering_hosts; /* that have downloads */
     bool input_ended, any_released;
 };
 
-static void pool_add(struct pool *pool, struct job *job) {
+static void pool_add(struct pool *pool, struct download *download) {
     if (pool->first + pool->count == pool->capacity) {
         if (pool->first)
-            memmove(pool->jobs, pool->jobs + pool->first, pool->count * sizeof job);
+            memmove(pool->downloads, pool->downloads + pool->first, pool->count * sizeof download);
         pool->first = 0;
         pool->capacity = 2 * pool->count + 2;
-        pool->jobs = checked(reallocarray(pool->jobs, pool->capacity, sizeof job));
+        pool->downloads = checked(reallocarray(pool->downloads, pool->capacity, sizeof download));
     }
-    pool->jobs[pool->first + pool->count++] = job;
+    pool->downloads[pool->first + pool->count++] = download;
 }
 
-static struct job *pool_take(struct pool *pool, size_t index) {
-    struct job **jobs = pool->jobs + pool->first++, *job = jobs[index % pool->count];
-    jobs[index % pool->count--] = jobs[0];
-    return job;
+static struct download *pool_take(struct pool *pool, size_t index) {
+    struct download **downloads = pool->downloads + pool->first++,
+                    *download = downloads[index % pool->count];
+    downloads[index % pool->count--] = downloads[0];
+    return download;
 }
 
 /* Hosts */
@@ -119,7 +120,7 @@ static void enqueue(struct host *host) {
     aw_link *lists = scheduler->lists;
     aw_list_remove(&host->link);
     scheduler->idle_hosts -= host->idle;
-    host->idle = !host->jobs && !host->paused_until && !host->kept;
+    host->idle = !host->downloads && !host->paused_until && !host->kept;
     scheduler->idle_hosts += host->idle;
     if (host->idle) {
         aw_list_append(&lists[IDLE], &host->link);
@@ -132,7 +133,7 @@ static void enqueue(struct host *host) {
         host->freed = aw_now() < host->turn_ends ? host->freed : 0;
         aw_list_append(host->freed ? lists[ANSWERING].next : &lists[ANSWERING], &host->link);
     } else {
-        int untried = (int)fmin(UNTRIED + ilogb(host->jobs), LISTS - 1);
+        int untried = (int)fmin(UNTRIED + ilogb(host->downloads), LISTS - 1);
         aw_list_append(&lists[host->active ? SILENT : untried], &host->link);
     }
     aw_event_set(&scheduler->changed);
@@ -161,24 +162,24 @@ static bool throttle_allows(struct host *host) {
     return wait == 0;
 }
 
-static void free_job(struct job *job) {
-    if (job->url != job->given)
-        free(job->url);
-    free(job);
+static void free_download(struct download *download) {
+    if (download->url != download->given)
+        free(download->url);
+    free(download);
 }
 
 static void free_host(struct host *host) {
     struct scheduler *scheduler = host->scheduler;
     while (has_queued(host))
-        free_job(pool_take(choose_pool(host), 0));
+        free_download(pool_take(choose_pool(host), 0));
     aw_timer_stop(aw_current_loop(), &host->pause);
     aw_list_remove(&host->link);
     scheduler->idle_hosts -= host->idle;
     scheduler->bytes -= sizeof *host + host->hh.keylen;
     HASH_DEL(scheduler->hosts, host);
-    free(host->fresh.jobs);
-    free(host->second.jobs);
-    free(host->later.jobs);
+    free(host->fresh.downloads);
+    free(host->second.downloads);
+    free(host->later.downloads);
     free(host);
 }
 
@@ -203,36 +204,38 @@ static struct host *host_of(struct scheduler *scheduler, const char *url) {
     return host;
 }
 
-static void update_host(struct host *host, unsigned jobs, int last_status) {
-    host->scheduler->answering_hosts += (jobs && last_status) - (host->jobs && host->last_status);
-    host->jobs = jobs;
+static void update_host(struct host *host, unsigned downloads, int last_status) {
+    host->scheduler->answering_hosts +=
+        (downloads && last_status) - (host->downloads && host->last_status);
+    host->downloads = downloads;
     host->last_status = last_status;
 }
 
 /* The source's side */
 
-static size_t job_size(const struct job *job) {
-    return sizeof *job + strlen(job->given) + (job->url == job->given ? 0 : strlen(job->url));
+static size_t download_size(const struct download *download) {
+    return sizeof *download + strlen(download->given) +
+           (download->url == download->given ? 0 : strlen(download->url));
 }
 
-struct job *scheduler_add(struct scheduler *scheduler, const char *given, const char *url) {
+struct download *scheduler_add(struct scheduler *scheduler, const char *given, const char *url) {
     size_t size = strlen(given) + 1;
-    struct job *job = checked(calloc(1, sizeof *job + size));
-    memcpy(job->given, given, size);
-    job->url = strcmp(given, url) == 0 ? job->given : checked(strdup(url));
-    job->queued = aw_now();
-    struct host *host = job->host = job->home = host_of(scheduler, url);
-    scheduler->jobs++;
-    scheduler->bytes += job_size(job);
-    update_host(host, host->jobs + 1, host->last_status);
-    pool_add(&host->fresh, job);
+    struct download *download = checked(calloc(1, sizeof *download + size));
+    memcpy(download->given, given, size);
+    download->url = strcmp(given, url) == 0 ? download->given : checked(strdup(url));
+    download->queued = aw_now();
+    struct host *host = download->host = download->home = host_of(scheduler, url);
+    scheduler->downloads++;
+    scheduler->bytes += download_size(download);
+    update_host(host, host->downloads + 1, host->last_status);
+    pool_add(&host->fresh, download);
     if (host->fresh.count == 1 || !host->starts)
         enqueue(host);
-    return job;
+    return download;
 }
 
 static bool has_room(const struct scheduler *scheduler, size_t margin) {
-    return scheduler->jobs + margin < READ_AHEAD_URLS &&
+    return scheduler->downloads + margin < READ_AHEAD_URLS &&
            HASH_COUNT(scheduler->hosts) + margin < READ_AHEAD_HOSTS &&
            scheduler->bytes + 256 * margin < READ_AHEAD_BYTES;
 }
@@ -269,7 +272,7 @@ static struct host *host_at(const aw_link *list, bool last) {
  * The last sixteenth is kept for hosts that answer, and for URLs that are about to be read. */
 static struct host *choose_host(const struct scheduler *scheduler) {
     size_t slots = scheduler->limits.slots, unanswered = scheduler->unanswered;
-    bool below_half = 2 * unanswered<slots, scarce = scheduler->jobs> slots;
+    bool below_half = 2 * unanswered<slots, scarce = scheduler->downloads> slots;
     struct host *answering = host_at(&scheduler->lists[ANSWERING], false), *untried = NULL;
     /* The host with the most URLs has the most to gain. Silent ones may be neighbours. */
     for (int list = LISTS - 1; list >= UNTRIED && !untried; list--)
@@ -286,44 +289,44 @@ static struct host *choose_host(const struct scheduler *scheduler) {
 
 /* Dead URLs are often neighbours in a list. Drawn at random, eight failures in a row mean the
  * host. */
-static struct job *choose_job(struct host *host) {
+static struct download *choose_download(struct host *host) {
     if (!aw_list_empty(&host->waiting))
-        return aw_container(host->waiting.next, struct job, link);
+        return aw_container(host->waiting.next, struct download, link);
     struct scheduler *scheduler = host->scheduler;
     struct pool *pool = choose_pool(host);
     host->tasks++;
     scheduler->tasks++;
     bool at_random = host->failed && !is_down(host);
-    struct job *job = pool_take(pool, at_random ? rand_r(&scheduler->seed) : 0);
+    struct download *download = pool_take(pool, at_random ? rand_r(&scheduler->seed) : 0);
     host->given_up -= host->given_up && pool == &host->fresh;
-    aw_list_init(&job->link);
-    return job;
+    aw_list_init(&download->link);
+    return download;
 }
 
-static void count_slot(struct job *job, int change) {
-    struct scheduler *scheduler = job->host->scheduler;
-    job->has_slot = change > 0;
-    job->host->active += change;
-    job->home->tasks -= change;
+static void count_slot(struct download *download, int change) {
+    struct scheduler *scheduler = download->host->scheduler;
+    download->has_slot = change > 0;
+    download->host->active += change;
+    download->home->tasks -= change;
     scheduler->active += change;
-    scheduler->unanswered += job->unanswered ? change : 0;
-    scheduler->limits.descriptors -= (long)change * job->host->descriptors;
-    aw_list_remove(&job->link);
+    scheduler->unanswered += download->unanswered ? change : 0;
+    scheduler->limits.descriptors -= (long)change * download->host->descriptors;
+    aw_list_remove(&download->link);
 }
 
-static struct job *grant_slot(struct host *host) {
-    struct job *job = choose_job(host);
-    job->unanswered = !host->last_status;
-    count_slot(job, 1);
-    aw_list_append(&host->in_flight, &job->link);
-    job->granted = aw_now();
+static struct download *grant_slot(struct host *host) {
+    struct download *download = choose_download(host);
+    download->unanswered = !host->last_status;
+    count_slot(download, 1);
+    aw_list_append(&host->in_flight, &download->link);
+    download->granted = aw_now();
     host->starts++;
     if (host->freed)
         host->freed--;
     else
-        host->turn_ends = job->granted + TURN_SECONDS;
+        host->turn_ends = download->granted + TURN_SECONDS;
     enqueue(host);
-    return job;
+    return download;
 }
 
 static void tidy(struct scheduler *scheduler) {
@@ -338,8 +341,8 @@ static void tidy(struct scheduler *scheduler) {
         aw_event_set(&scheduler->room);
 }
 
-struct job *scheduler_next(struct scheduler *scheduler) {
-    while (aw_checkpoint() == 0 && (scheduler->jobs > 0 || !scheduler->input_ended)) {
+struct download *scheduler_next(struct scheduler *scheduler) {
+    while (aw_checkpoint() == 0 && (scheduler->downloads > 0 || !scheduler->input_ended)) {
         tidy(scheduler);
         struct host *host =
             scheduler->active < scheduler->limits.slots ? choose_host(scheduler) : NULL;
@@ -349,103 +352,106 @@ struct job *scheduler_next(struct scheduler *scheduler) {
         } else if (!is_ready(host)) {
             enqueue(host);
         } else if (throttle_allows(host)) {
-            struct job *job = grant_slot(host);
-            if (!job->turn)
-                return job;
-            aw_event_set(job->turn);
+            struct download *download = grant_slot(host);
+            if (!download->turn)
+                return download;
+            aw_event_set(download->turn);
         }
     }
     return NULL;
 }
 
-/* A job counts at its home throughout, and at another host while it is there. */
-static void move_job(struct job *job, struct host *host) {
-    struct host *old = job->host;
-    update_host(old, old->jobs - (old != job->home), old->last_status);
-    update_host(host, host->jobs + (host != job->home), host->last_status);
-    job->host = host;
+/* A download counts at its home throughout, and at another host while it is there. */
+static void move_download(struct download *download, struct host *host) {
+    struct host *old = download->host;
+    update_host(old, old->downloads - (old != download->home), old->last_status);
+    update_host(host, host->downloads + (host != download->home), host->last_status);
+    download->host = host;
     if (old != host)
         enqueue(old);
 }
 
-static void free_slot(struct job *job) {
-    count_slot(job, -1);
-    job->host->freed++;
-    job->host->scheduler->any_released = true;
-    end_pause(job->host); /* the throttle may have changed its mind, and will be asked again */
+static void free_slot(struct download *download) {
+    count_slot(download, -1);
+    download->host->freed++;
+    download->host->scheduler->any_released = true;
+    end_pause(download->host); /* the throttle may have changed its mind, and will be asked again */
 }
 
-int scheduler_acquire(struct job *job, const char *url, aw_response *response) {
-    if (!job->has_slot) {
+int scheduler_acquire(struct download *download, const char *url, aw_response *response) {
+    if (!download->has_slot) {
         aw_event turn;
         aw_event_init(&turn);
-        move_job(job, host_of(job->host->scheduler, url));
-        aw_list_append(&job->host->waiting, &job->link);
-        enqueue(job->host);
-        job->turn = &turn;
+        move_download(download, host_of(download->host->scheduler, url));
+        aw_list_append(&download->host->waiting, &download->link);
+        enqueue(download->host);
+        download->turn = &turn;
         int error = aw_event_wait(&turn);
-        job->turn = NULL;
+        download->turn = NULL;
         if (error) {
-            aw_list_remove(&job->link);
+            aw_list_remove(&download->link);
             return error;
         }
     }
-    if (aw_now() >= job->host->throttle.down_until)
+    if (aw_now() >= download->host->throttle.down_until)
         return 0;
-    free_slot(job);
-    response->status = response->status ? response->status : job->status;
-    snprintf(response->cause, sizeof response->cause, "%s", job->host->throttle.cause);
+    free_slot(download);
+    response->status = response->status ? response->status : download->status;
+    snprintf(response->cause, sizeof response->cause, "%s", download->host->throttle.cause);
     return -EHOSTDOWN;
 }
 
-void scheduler_release(struct job *job, const aw_response *response) {
-    struct host *host = job->host;
+void scheduler_release(struct download *download, const aw_response *response) {
+    struct host *host = download->host;
     aw_throttle *throttle = &host->throttle;
-    job->started = job->attempts ? job->started : response->started;
-    job->attempts = response->attempts;
-    job->status = (short)response->status;
+    download->started = download->attempts ? download->started : response->started;
+    download->attempts = response->attempts;
+    download->status = (short)response->status;
     double down_until = throttle->down_until;
     throttle->last_url = host->scheduler->limits.crawl && !host->fresh.count && host->active == 1;
     /* Under a limit of one at a time, a long download has all the others refused. */
-    double oldest = aw_container(host->in_flight.next, struct job, link)->granted;
-    host->busy = (job->status == 429 || job->status == 503) && !host->fresh.count &&
-                 oldest < job->granted - SLOW_SECONDS;
-    job->excused += aw_throttle_report(throttle, response) || host->busy;
+    double oldest = aw_container(host->in_flight.next, struct download, link)->granted;
+    host->busy = (download->status == 429 || download->status == 503) && !host->fresh.count &&
+                 oldest < download->granted - SLOW_SECONDS;
+    download->excused += aw_throttle_report(throttle, response) || host->busy;
     if (throttle->down_until > down_until)
         host->given_up = host->fresh.count;
     host->failed |= throttle->failures > 0;
-    update_host(host, host->jobs, response->status);
-    free_slot(job);
+    update_host(host, host->downloads, response->status);
+    free_slot(download);
 }
 
-double scheduler_backoff(const struct job *job, aw_response *response) {
-    unsigned used = job->attempts > job->excused ? job->attempts - job->excused : 1;
-    return aw_backoff(&job->home->scheduler->retry, used, &(aw_request){0}, response);
+double scheduler_backoff(const struct download *download, aw_response *response) {
+    unsigned used =
+        download->attempts > download->excused ? download->attempts - download->excused : 1;
+    return aw_backoff(&download->home->scheduler->retry, used, &(aw_request){0}, response);
 }
 
 static void end_backoff(void *arg) {
-    struct job *job = arg;
-    aw_list_remove(&job->link);
-    pool_add(job->attempts <= job->excused + 1 ? &job->home->second : &job->home->later, job);
-    enqueue(job->home);
+    struct download *download = arg;
+    aw_list_remove(&download->link);
+    pool_add(download->attempts <= download->excused + 1 ? &download->home->second
+                                                         : &download->home->later,
+             download);
+    enqueue(download->home);
 }
 
-void scheduler_end(struct job *job, double backoff) {
-    struct host *host = job->home;
+void scheduler_end(struct download *download, double backoff) {
+    struct host *host = download->home;
     struct scheduler *scheduler = host->scheduler;
-    if (job->has_slot)
-        free_slot(job);
-    move_job(job, host);
+    if (download->has_slot)
+        free_slot(download);
+    move_download(download, host);
     host->tasks--;
     scheduler->tasks--;
     if (backoff >= 0) {
-        aw_list_append(&scheduler->backing_off, &job->link);
-        start_timer(&job->backoff, backoff, end_backoff, job);
+        aw_list_append(&scheduler->backing_off, &download->link);
+        start_timer(&download->backoff, backoff, end_backoff, download);
     } else {
-        update_host(host, host->jobs - 1, host->last_status);
-        scheduler->jobs--;
-        scheduler->bytes -= job_size(job);
-        free_job(job);
+        update_host(host, host->downloads - 1, host->last_status);
+        scheduler->downloads--;
+        scheduler->bytes -= download_size(download);
+        free_download(download);
     }
     enqueue(host);
 }
@@ -453,13 +459,13 @@ void scheduler_end(struct job *job, double backoff) {
 bool scheduler_describe(const struct scheduler *scheduler, struct bytes *text) {
     const struct host *worst = scheduler->hosts;
     for (const struct host *host = worst; host; host = host->hh.next)
-        if (host->jobs > worst->jobs)
+        if (host->downloads > worst->downloads)
             worst = host;
-    if (!worst || !worst->jobs) {
+    if (!worst || !worst->downloads) {
         bytes_add_text(text, "waiting for more URLs");
         return false;
     }
-    bytes_printf(text, "%u left on %s: ", worst->jobs, worst->name);
+    bytes_printf(text, "%u left on %s: ", worst->downloads, worst->name);
     double pause = worst->paused_until - aw_now();
     bool slowed = worst->throttle.gap > worst->throttle.delay;
     if (pause > 1)
@@ -494,9 +500,10 @@ void scheduler_close(struct scheduler *scheduler) {
     if (!scheduler)
         return;
     while (!aw_list_empty(&scheduler->backing_off)) {
-        struct job *job = aw_container(scheduler->backing_off.next, struct job, link);
-        aw_timer_stop(aw_current_loop(), &job->backoff);
-        end_backoff(job);
+        struct download *download =
+            aw_container(scheduler->backing_off.next, struct download, link);
+        aw_timer_stop(aw_current_loop(), &download->backoff);
+        end_backoff(download);
     }
     while (scheduler->hosts)
         free_host(scheduler->hosts);

@@ -8,7 +8,7 @@
 #include "bytes.h"
 
 /* One URL, from its source to its result, through any retries and redirects. */
-struct job {
+struct download {
     /* The source may set these until it next waits. All start as 0. */
     size_t index;
     void *context;
@@ -36,38 +36,40 @@ struct limits {
     size_t descriptors_each; /* how many of those every request needs */
 };
 
-/* The caller closes it, which frees the jobs that have no task, and ignores NULL. */
+/* The caller closes it, which frees the downloads that have no task, and ignores NULL. */
 struct scheduler *scheduler_open(const struct limits *limits);
 void scheduler_close(struct scheduler *scheduler);
 
-/* Queues a job and returns it, for the source to fill in. Copies both URLs, and does not wait. */
-struct job *scheduler_add(struct scheduler *scheduler, const char *given, const char *url);
+/* Queues a download and returns it, for the source to fill in. Copies both URLs, and does not wait.
+ */
+struct download *scheduler_add(struct scheduler *scheduler, const char *given, const char *url);
 
 /* Backpressure: waits while the source is too far ahead of the results. */
 int scheduler_wait_for_room(struct scheduler *scheduler);
 
-/* From now on, jobs are added only while another job is unfinished. */
+/* From now on, downloads are added only while another download is unfinished. */
 void scheduler_end_input(struct scheduler *scheduler);
 
 /* From now on, starts on this URL's host are at least `delay` seconds apart. */
 void scheduler_set_delay(struct scheduler *scheduler, const char *url, double delay);
 
-/* Waits until a job needs a task, and returns it holding a slot. Meanwhile it also grants the
- * slots that scheduler_acquire waits for. NULL once every job has ended, or when cancelled. */
-struct job *scheduler_next(struct scheduler *scheduler);
+/* Waits until a download needs a task, and returns it holding a slot. Meanwhile it also grants the
+ * slots that scheduler_acquire waits for. NULL once every download has ended, or when cancelled. */
+struct download *scheduler_next(struct scheduler *scheduler);
 
-/* Waits for a slot at the host of `url`, unless the job still holds its first. Fails with
+/* Waits for a slot at the host of `url`, unless the download still holds its first. Fails with
  * -EHOSTDOWN, and writes the response's cause, if that host is given up on. */
-int scheduler_acquire(struct job *job, const char *url, aw_response *response);
+int scheduler_acquire(struct download *download, const char *url, aw_response *response);
 
 /* Gives the slot back, and tells the host's throttle of the response. */
-void scheduler_release(struct job *job, const aw_response *response);
+void scheduler_release(struct download *download, const aw_response *response);
 
-/* The seconds before a job that has failed is tried again, or -1 for never, as from aw_backoff. */
-double scheduler_backoff(const struct job *job, aw_response *response);
+/* The seconds before a download that has failed is tried again, or -1 for never, as from
+ * aw_backoff. */
+double scheduler_backoff(const struct download *download, aw_response *response);
 
-/* Ends a job's task. scheduler_next returns it again after `backoff` seconds; -1 frees it. */
-void scheduler_end(struct job *job, double backoff);
+/* Ends a download's task. scheduler_next returns it again after `backoff` seconds; -1 frees it. */
+void scheduler_end(struct download *download, double backoff);
 
 /* Adds a few words on the host with the most URLs left. Returns whether it is holding them up. */
 bool scheduler_describe(const struct scheduler *scheduler, struct bytes *text);

@@ -20,11 +20,12 @@ struct fetch;
 
 /* Embed it in the source's own state, and get back there with aw_container. */
 struct source {
-    /* A task that adds jobs to the scheduler. The run ends when this and the last job have. */
+    /* A task that adds downloads to the scheduler. The run ends when this and the last download
+     * have. */
     int (*run)(struct source *source);
 
-    /* Runs in the task of a job that has started: calls fetch_run, and passes the result on to the
-     * writer. An error ends the run. */
+    /* Runs in the task of a download that has started: calls fetch_run, and passes the result on to
+     * the writer. An error ends the run. */
     int (*fetch)(struct source *source, struct fetch *fetch);
 
     /* Prints lines of its own after the summary, if `summarize`, and frees the source. */
@@ -33,10 +34,10 @@ struct source {
     struct stations stations;
 };
 
-/* A job for each URL of the list that an earlier run has not done. */
+/* A download for each URL of the list that an earlier run has not done. */
 struct source *list_source_open(const struct stations *stations);
 
-/* A job for each URL that the pages of a site lead to. */
+/* A download for each URL that the pages of a site lead to. */
 struct source *crawl_open(const struct stations *stations);
 
 #endif

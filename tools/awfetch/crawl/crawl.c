@@ -4,7 +4,7 @@
  *         ^        robots.txt first                        |              |
  *         +------------------------------------------- a redirect ----- links
  *
- * A job is one request. Its context is a visit or, for a robots.txt, a site. */
+ * A download is one request. Its context is a visit or, for a robots.txt, a site. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,7 +12,7 @@
 #include "request.h"
 #include "url.h"
 
-static const size_t ROBOTS_INDEX = SIZE_MAX; /* a job that has no record */
+static const size_t ROBOTS_INDEX = SIZE_MAX; /* a download that has no record */
 
 struct crawl {
     struct source source;
@@ -28,12 +28,12 @@ static size_t take_index(struct crawl *crawl, size_t index) {
     return index == SIZE_MAX ? crawl->source.stations.tally->total++ : index;
 }
 
-static void add_job(struct crawl *crawl, const struct site *site, const char *url, size_t index,
-                    void *context) {
+static void add_download(struct crawl *crawl, const struct site *site, const char *url,
+                         size_t index, void *context) {
     char *whole = site_with_credentials(site, url);
-    struct job *job = scheduler_add(crawl->source.stations.scheduler, whole, whole);
-    job->index = index;
-    job->context = context;
+    struct download *download = scheduler_add(crawl->source.stations.scheduler, whole, whole);
+    download->index = index;
+    download->context = context;
     free(whole);
 }
 
@@ -108,7 +108,7 @@ static int share_result(struct crawl *crawl, struct visit *visit) {
 static void ask_for_robots(struct crawl *crawl, struct site *site) {
     site->robots_state = ROBOTS_ASKED;
     char *url = checked(url_resolve(site->origin, "/robots.txt", NULL));
-    add_job(crawl, site, url, ROBOTS_INDEX, site);
+    add_download(crawl, site, url, ROBOTS_INDEX, site);
     scheduler_set_delay(crawl->source.stations.scheduler, url, 0); /* to keep this start's time */
     free(url);
 }
@@ -137,7 +137,7 @@ static int dispatch(struct crawl *crawl, struct visit *visit) {
                                                        : share_result(crawl, visit);
     page->owner = visit;
     visit->index = take_index(crawl, visit->index);
-    add_job(crawl, site, url, visit->index, visit);
+    add_download(crawl, site, url, visit->index, visit);
     return 0;
 }
 
@@ -191,10 +191,10 @@ static int fetch_page(struct crawl *crawl, struct fetch *fetch, struct visit *vi
     return error;
 }
 
-static int fetch_job(struct source *source, struct fetch *fetch) {
-    if (fetch->job->index != ROBOTS_INDEX)
-        return fetch_page(crawl_of(source), fetch, fetch->job->context);
-    request_robots(fetch, fetch->job->context, source->stations.scheduler);
+static int fetch_download(struct source *source, struct fetch *fetch) {
+    if (fetch->download->index != ROBOTS_INDEX)
+        return fetch_page(crawl_of(source), fetch, fetch->download->context);
+    request_robots(fetch, fetch->download->context, source->stations.scheduler);
     return 0;
 }
 
@@ -208,7 +208,7 @@ static void close_crawl(struct source *source, bool summarize) {
 
 struct source *crawl_open(const struct stations *stations) {
     struct crawl *crawl = checked(calloc(1, sizeof *crawl));
-    crawl->source = (struct source){run, fetch_job, close_crawl, *stations};
+    crawl->source = (struct source){run, fetch_download, close_crawl, *stations};
     frontier_open(&crawl->frontier, stations->settings);
     return &crawl->source;
 }
