@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 bool url_is_https(const char *url) {
     return url[4] == 's';
@@ -94,8 +95,10 @@ static void tidy(char *out, const char *reference) {
     size_t size = strlen(reference);
     while (size && (unsigned char)reference[size - 1] <= ' ')
         size--;
-    bool in_query = false;
-    for (const char *in = reference; in < reference + size && *in != '#'; in++) {
+    size_t plain = MIN(size, strcspn(reference, "\t\n\r\\#"));
+    out = mempcpy(out, reference, plain);
+    bool in_query = memchr(reference, '?', plain);
+    for (const char *in = reference + plain; in < reference + size && *in != '#'; in++) {
         in_query |= *in == '?';
         if (*in != '\t' && *in != '\n' && *in != '\r')
             *out++ = *in == '\\' && !in_query ? '/' : *in;

@@ -21,6 +21,7 @@ typedef struct aw_curl_socket {
     /* Only for such a socket does every libcurl promise to call on_close. Others, such as a
      * DNS lookup's or an abandoned attempt's, may be closed before we hear of it. */
     bool kept_alive;
+    bool connection; /* made by on_open, and not yet closed */
     bool muted;
 } curl_socket;
 
@@ -148,10 +149,10 @@ static curl_socket_t on_open(void *arg, curlsocktype purpose, struct curl_sockad
     int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
     if (fd < 0 && errno != EAFNOSUPPORT) /* no IPv6 here: the next address tells the real story */
         transfer->socket_error = -errno;
-    /* The number of a socket that was closed unannounced: its watch went with it. */
-    curl_socket *entry = find(transfer->multis, fd);
+    curl_socket *entry = fd < 0 ? NULL : find_or_add(transfer->multis, fd);
     if (entry) {
-        unwatch(entry);
+        entry->connection = true;
+        unwatch(entry); /* if the number's last socket was closed unannounced, so was its watch */
         watch(entry);
     }
     return fd;
@@ -243,7 +244,7 @@ void aw_multi_remove(aw_multi *multi, aw_transfer *transfer) {
  * likely for the connection whose responses have just made room for them. */
 static void set_cork(aw_multi *multi, int corked) {
     const curl_socket *entry = find(multi->multis, multi->last_ready);
-    if (entry && entry->multi == multi)
+    if (entry && entry->connection)
         setsockopt(entry->fd, IPPROTO_TCP, TCP_CORK, &corked, sizeof corked);
 }
 

@@ -25,7 +25,7 @@ struct aw_multi {
     size_t transfers;
     bool multiplexes; /* it has spoken HTTP/2; the owner sets this */
     bool broken;      /* it missed a socket or a timer, so its transfers could hang */
-    int last_ready;   /* the descriptor of a connection, or -1 */
+    int last_ready;   /* a descriptor, or -1 */
     aw_timer timer;
 };
 

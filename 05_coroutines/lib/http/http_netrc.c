@@ -93,10 +93,10 @@ void aw_netrc_free(aw_netrc *netrc) {
 
 aw_netrc_entry aw_netrc_find(const aw_netrc *netrc, const char *url) {
     const aw_netrc_entry *entries = (const aw_netrc_entry *)netrc->entries.data;
-    struct span host;
-    host.data = url_host_name(url, &host.size);
-    for (size_t i = 0; i < netrc->entries.end / sizeof *entries; i++)
-        if (equals(host, entries[i].machine))
+    for (size_t i = 0, size; i < netrc->entries.end / sizeof *entries; i++) {
+        const char *host = url_host_name(url, &size);
+        if (equals((struct span){host, size}, entries[i].machine))
             return entries[i];
+    }
     return (aw_netrc_entry){0};
 }
