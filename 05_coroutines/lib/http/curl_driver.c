@@ -136,6 +136,7 @@ static void on_ended(aw_multi *multi, CURL *easy, CURLcode code) {
 
 /* Gives every busy shard a turn, and frees any stream that has stalled. */
 static void sweep(aw_curl *driver) {
+    bool multiplexes = false;
     aw_link *shards = &driver->pool.shards;
     for (aw_link *link = shards->next; link != shards; link = link->next) {
         aw_shard *shard = aw_container(link, aw_shard, in_pool);
@@ -143,8 +144,10 @@ static void sweep(aw_curl *driver) {
             note_version(&shard->slots[i]);
         if (shard->busy > 0)
             aw_multi_run(&shard->multi, false);
+        multiplexes |= shard->multi.multiplexes;
     }
-    aw_multis_recheck(&driver->pool.multis);
+    if (multiplexes)
+        aw_multis_recheck(&driver->pool.multis);
 }
 
 /* Does what a queued transfer is waiting for. Any code but CURLE_OK ends it. */

@@ -15,22 +15,18 @@ static size_t default_budget(void) {
 void aw_pool_init(aw_pool *pool, size_t connections) {
     pool->budget = connections ? connections : default_budget();
     aw_list_init(&pool->shards);
-    aw_list_init(&pool->free_slots);
+    aw_list_init(&pool->available);
     for (size_t i = 0; i < AW_ORIGIN_BUCKETS; i++)
         aw_list_init(&pool->origins[i].free_slots);
-}
-
-static void unlink_slot(aw_slot *slot) {
-    aw_list_remove(&slot->in_pool);
-    aw_list_remove(&slot->in_bucket);
 }
 
 /* Leaves no way for another transfer to find the shard. */
 static void retire(aw_pool *pool, aw_shard *shard) {
     pool->retired += !shard->retired;
     shard->retired = true;
+    aw_list_remove(&shard->in_available);
     for (size_t i = 0; i < shard->size; i++)
-        unlink_slot(&shard->slots[i]);
+        aw_list_remove(&shard->slots[i].in_bucket);
     for (size_t i = 0; i < AW_ORIGIN_BUCKETS; i++)
         if (pool->origins[i].latest && pool->origins[i].latest->shard == shard)
             pool->origins[i].latest = NULL;
@@ -68,11 +64,13 @@ static aw_slot *add_slot(aw_pool *pool) {
             return NULL;
         }
         aw_list_append(&pool->shards, &shard->in_pool);
+        aw_list_init(&shard->in_available);
+        aw_list_init(&shard->free_slots);
     }
     aw_slot *slot = &shard->slots[shard->size++];
     pool->slots++;
     slot->shard = shard;
-    aw_list_init(&slot->in_pool);
+    aw_list_init(&slot->in_shard);
     aw_list_init(&slot->in_bucket);
     /* A connection for each slot: libcurl closes the oldest idle one to make room, and since there
      * is always room, no transfer spends its timeout in libcurl's queue. */
@@ -91,21 +89,24 @@ static aw_slot *choose_slot(aw_pool *pool, unsigned origin) {
             return slot;
     }
     const aw_slot *latest = pool->origins[origin % AW_ORIGIN_BUCKETS].latest;
-    aw_shard *preferred = latest && latest->origin == origin ? latest->shard : NULL;
-    bool may_add = pool->slots < pool->budget || aw_list_empty(&pool->free_slots);
-    if (preferred && !(may_add && preferred == growing_shard(pool)))
-        for (size_t i = 0; i < preferred->size; i++)
-            if (!preferred->slots[i].transfer)
-                return &preferred->slots[i];
-    return may_add ? add_slot(pool) : aw_container(pool->free_slots.next, aw_slot, in_pool);
+    aw_shard *shard = latest && latest->origin == origin ? latest->shard : NULL;
+    bool has_room = shard && shard->busy < shard->size;
+    bool may_add = pool->slots < pool->budget || aw_list_empty(&pool->available);
+    if (may_add && (!has_room || shard == growing_shard(pool)))
+        return add_slot(pool);
+    if (!has_room)
+        shard = aw_container(pool->available.next, aw_shard, in_available);
+    return aw_container(shard->free_slots.next, aw_slot, in_shard);
 }
 
 int aw_slot_acquire(aw_pool *pool, aw_transfer *transfer) {
     aw_slot *slot = choose_slot(pool, transfer->origin);
     if (!slot)
         return -ENOMEM;
-    unlink_slot(slot);
-    slot->shard->busy++;
+    aw_list_remove(&slot->in_shard);
+    aw_list_remove(&slot->in_bucket);
+    if (++slot->shard->busy == slot->shard->size)
+        aw_list_remove(&slot->shard->in_available);
     if (slot->origin != transfer->origin) {
         slot->shard->origin_changes++;
         slot->version = 0;
@@ -129,9 +130,12 @@ void aw_slot_release(aw_pool *pool, aw_transfer *transfer) {
     transfer->slot = NULL;
     slot->transfer = NULL;
     slot->easy = NULL;
-    slot->shard->busy--;
-    if (slot->shard->retired)
+    aw_shard *shard = slot->shard;
+    bool was_full = shard->busy-- == shard->size;
+    if (shard->retired)
         return;
-    aw_list_append(&pool->free_slots, &slot->in_pool);
+    if (was_full)
+        aw_list_append(&pool->available, &shard->in_available);
+    aw_list_append(&shard->free_slots, &slot->in_shard);
     aw_list_append(&pool->origins[slot->origin % AW_ORIGIN_BUCKETS].free_slots, &slot->in_bucket);
 }

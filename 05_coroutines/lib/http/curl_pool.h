@@ -19,12 +19,13 @@ typedef struct aw_slot {
     unsigned origin;
     long version; /* of HTTP, as libcurl numbers them, that the origin spoke here; or 0 */
     enum { AW_NOT_STARTED, AW_WAITING, AW_PROBING, AW_STARTED } state;
-    aw_link in_pool, in_bucket; /* while free */
+    aw_link in_shard, in_bucket; /* while free */
 } aw_slot;
 
 typedef struct aw_shard {
     aw_multi multi;
-    aw_link in_pool;
+    aw_link in_pool, in_available;
+    aw_link free_slots;      /* the longest unused first */
     size_t size, busy;       /* slots */
     unsigned origin_changes; /* transfers whose slot had been another origin's */
     bool retired;            /* it takes no more transfers */
@@ -35,7 +36,7 @@ typedef struct aw_shard {
 typedef struct {
     aw_multis multis;
     aw_link shards;
-    aw_link free_slots;   /* the longest unused first */
+    aw_link available;    /* the shards with a free slot */
     size_t slots, budget; /* slots pass the budget only when all of them are taken */
     size_t retired;       /* shards that are waiting for their last transfers */
     struct {
