@@ -76,7 +76,6 @@ int aw_http_open(const aw_http_options *options, aw_http **client) {
         return -ENOMEM;
     made->loop = aw_current_loop();
     made->proxies = environment_names_proxy();
-    aw_list_init(&made->idle);
     made->options = given;
     made->options.max_redirects = given.max_redirects ? given.max_redirects : 10;
     made->options.cacert = given.cacert ? strdup(given.cacert) : NULL;

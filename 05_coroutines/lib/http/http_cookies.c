@@ -49,8 +49,12 @@ static void free_jar(aw_jar *jar) {
 }
 
 void aw_cookies_destroy(aw_cookies *cookies) {
-    while (cookies && !aw_list_empty(&cookies->jars))
-        free_jar(aw_container(cookies->jars.next, aw_jar, link));
+    if (!cookies)
+        return;
+    for (aw_link *link = cookies->jars.next, *next; link != &cookies->jars; link = next) {
+        next = link->next;
+        free_jar(aw_container(link, aw_jar, link));
+    }
     free(cookies);
 }
 

@@ -8,19 +8,20 @@
 enum { MAX_SENDS = 3 }; /* of a request that keeps being lost over HTTP/2 */
 
 static void destroy(aw_exchange *exchange) {
-    aw_list_remove(&exchange->link);
     aw_handle_close(exchange);
     free(exchange->head.data);
     free(exchange);
 }
 
-static aw_exchange *last_idle(aw_http *client) {
-    return aw_container(client->idle.previous, aw_exchange, link);
+static aw_exchange *take_idle(aw_http *client) {
+    aw_exchange *exchange = client->idle;
+    client->idle = exchange ? exchange->next_idle : NULL;
+    return exchange;
 }
 
 void aw_exchanges_destroy(aw_http *client) {
-    while (!aw_list_empty(&client->idle))
-        destroy(last_idle(client));
+    for (aw_exchange *exchange; (exchange = take_idle(client));)
+        destroy(exchange);
 }
 
 /* libcurl has finished. The task is woken as soon as the body is decoded too. */
@@ -49,35 +50,24 @@ static void stop(aw_exchange *exchange) {
     aw_shield_end(&shield, 0);
 }
 
-static int add_idle(aw_http *client, const aw_hop *hop) {
-    aw_exchange *exchange = calloc(1, sizeof *exchange);
-    if (!exchange)
-        return -ENOMEM;
+/* Reuses an idle exchange if it can. NULL after a failure, which is then in the response. */
+static aw_exchange *acquire(aw_http *client, const aw_hop *hop, aw_response *response) {
+    aw_exchange *exchange = take_idle(client);
+    if (exchange && aw_handle_fits(exchange, &hop->request))
+        return exchange;
+    if (exchange)
+        destroy(exchange);
+    if (!(exchange = calloc(1, sizeof *exchange))) {
+        aw_response_fail_errno(response, -ENOMEM);
+        return NULL;
+    }
     exchange->client = client;
     exchange->transfer = (aw_transfer){.done = on_done, .arg = exchange};
     aw_list_init(&exchange->waiter);
-    aw_list_init(&exchange->link);
-    int error = aw_handle_open(exchange, hop);
-    if (error)
-        destroy(exchange);
-    else
-        aw_list_append(&client->idle, &exchange->link);
-    return error;
-}
-
-/* NULL after a failure, which is then in the response. */
-static aw_exchange *acquire(aw_http *client, const aw_hop *hop, aw_response *response) {
-    while (!aw_list_empty(&client->idle) && !aw_handle_fits(last_idle(client), &hop->request))
-        destroy(last_idle(client));
-    if (aw_list_empty(&client->idle) && aw_response_fail_errno(response, add_idle(client, hop)))
-        return NULL;
-    aw_exchange *exchange = last_idle(client);
-    aw_list_remove(&exchange->link);
-    exchange->request = hop->request;
-    exchange->response = response;
-    if (++client->busy > client->most_busy)
-        client->most_busy = client->busy;
-    return exchange;
+    if (aw_response_fail_errno(response, aw_handle_open(exchange, hop)) == 0)
+        return exchange;
+    destroy(exchange);
+    return NULL;
 }
 
 /* In libcurl 8.18, a handle that ends while it is paused stays paused for its next transfer. */
@@ -88,10 +78,12 @@ static void release(aw_exchange *exchange) {
     aw_body_end(exchange);
     exchange->response->stream = NULL;
     client->busy--;
-    if (exchange->single_use || exchange->transfer.paused)
+    if (exchange->single_use || exchange->transfer.paused) {
         destroy(exchange);
-    else
-        aw_list_append(&client->idle, &exchange->link);
+    } else {
+        exchange->next_idle = client->idle;
+        client->idle = exchange;
+    }
 }
 
 /* A body that nobody asked for cannot change the outcome. */
@@ -139,6 +131,10 @@ void aw_exchange_run(aw_http *client, const aw_hop *hop, aw_response *response) 
     aw_exchange *exchange = acquire(client, hop, response);
     if (!exchange)
         return;
+    exchange->request = hop->request;
+    exchange->response = response;
+    if (++client->busy > client->most_busy)
+        client->most_busy = client->busy;
     int error;
     for (int sends = 1; !(error = start(exchange, hop)); sends++)
         if ((error = wait_for_news(exchange)) || sends == MAX_SENDS || !aw_resend_is_due(exchange))
@@ -160,9 +156,9 @@ int aw_response_read(aw_response *response, void *buffer, size_t capacity, size_
         if (response->error || exchange->finished) {
             finish(exchange, 0);
             response->finished = aw_now();
-        } else {
-            error = wait_for_news(exchange);
+            break;
         }
+        error = wait_for_news(exchange);
     }
     response->size += *received;
     return error ? error : response->error;

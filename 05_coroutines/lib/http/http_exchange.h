@@ -23,8 +23,8 @@ struct aw_http {
     bool proxies;            /* whether the environment names any */
     aw_cookies *cookies;
     aw_netrc netrc;
-    aw_link idle;           /* exchanges */
-    size_t busy, most_busy; /* exchanges under way: now, and at the peak */
+    struct aw_exchange *idle; /* a stack */
+    size_t busy, most_busy;   /* exchanges under way: now, and at the peak */
 };
 
 /* A request as its redirects have left it. */
@@ -69,7 +69,7 @@ typedef struct {
 /* An easy handle with what one hop needs around it. It outlives the hop, to serve the next. */
 typedef struct aw_exchange {
     aw_http *client;
-    aw_link link;
+    struct aw_exchange *next_idle;
     aw_transfer transfer;
     aw_jar *jar;
     struct curl_slist *headers;
