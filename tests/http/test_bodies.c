@@ -190,7 +190,7 @@ static int count_turns(void *unused) {
     return 0;
 }
 
-HTTP_TEST(encodings, a_small_reply_that_decodes_to_a_huge_one_does_not_hold_the_loop) {
+HTTP_TEST(encodings, a_small_response_that_decodes_to_a_huge_one_does_not_hold_the_loop) {
     mock *server = SERVE(reply_of(200, "Content-Encoding: zstd", pack(ZSTD, zeros(30000000))));
     aw_group group;
     aw_group_open(&group);

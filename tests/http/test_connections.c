@@ -116,7 +116,7 @@ HTTP_TEST(connections, a_post_reuses_one_but_is_never_sent_twice) {
     cr_assert_eq(server->request_count, 5);
 }
 
-HTTP_TEST(connections, the_reply_after_a_refused_expectation_is_the_one_that_counts) {
+HTTP_TEST(connections, the_response_after_a_refused_expectation_is_the_one_that_counts) {
     mock *server = SERVE({.data = EMPTY_REPLY(417, "")}, {.data = OK_REPLY});
     /* The mock overlooks a length in lower case, and so answers before the body comes. */
     const char *headers[] = {"Expect: 100-continue", "content-length: 3", NULL};

@@ -35,9 +35,9 @@ Test(easy, a_refused_tunnel_is_named) {
 }
 
 Test(easy, the_environment_names_certificates) {
-    const char *folder = temp_folder();
-    file_write(folder, "page", "hello", 5);
-    struct test_server server = tls_start(folder);
+    const char *directory = temp_folder();
+    file_write(directory, "page", "hello", 5);
+    struct test_server server = tls_start(directory);
     const char *url = textf("%s/page", server.url);
     cr_assert(strstr(fetch(url, NULL), "certificate"));
     cr_assert_not(strstr(fetch(url, textf("SSL_CERT_FILE=%s", server.certificate)), "certificate"));

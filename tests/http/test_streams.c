@@ -43,13 +43,13 @@ HTTP_TEST(streams, the_pieces_make_the_body_and_a_failure_comes_at_its_end) {
 }
 
 HTTP_TEST(streams, one_over_http2_survives_its_pauses) {
-    const char *folder = temp_folder();
+    const char *directory = temp_folder();
     size_t size = 3000000;
     char *body = test_alloc(size);
     for (size_t i = 0; i < size; i++)
         body[i] = (char)(i % 251);
-    file_write(folder, "big", body, size);
-    struct test_server server = tls_start(folder);
+    file_write(directory, "big", body, size);
+    struct test_server server = tls_start(directory);
     reopen((aw_http_options){.cacert = server.certificate});
     for (int round = 0; round < 3; round++) {
         expect_error(send_request((aw_request){.url = textf("%s/big", server.url), .stream = true}),

@@ -6,9 +6,9 @@
 #include "support.h"
 
 static struct test_server serve_page(void) {
-    const char *folder = temp_folder();
-    file_write(folder, "page", "hello", 5);
-    return tls_start(folder);
+    const char *directory = temp_folder();
+    file_write(directory, "page", "hello", 5);
+    return tls_start(directory);
 }
 
 static int get_page(void *url, size_t index) {
@@ -51,9 +51,9 @@ static int get_after_a_while(void *url, size_t index) {
 
 /* In a steady flow the next request hides a stall, so each round ends with the line gone quiet. */
 HTTP_TEST(tls, the_last_streams_of_a_connection_do_not_stall) {
-    const char *folder = temp_folder();
-    file_write(folder, "page", test_alloc(100000), 100000);
-    struct test_server server = tls_start(folder);
+    const char *directory = temp_folder();
+    file_write(directory, "page", test_alloc(100000), 100000);
+    struct test_server server = tls_start(directory);
     reopen((aw_http_options){.cacert = server.certificate});
     for (size_t round = 0; round < 150; round++)
         cr_assert_eq(aw_map(7, 2 + round % 6, get_after_a_while, textf("%s/page", server.url)), 0);

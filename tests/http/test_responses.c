@@ -1,4 +1,4 @@
-/* What comes back: statuses, headers, broken replies, sinks and timeouts. */
+/* What comes back: statuses, headers, broken responses, sinks and timeouts. */
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
@@ -6,7 +6,7 @@
 #include "mock.h"
 #include "support.h"
 
-HTTP_TEST(replies, a_bad_status_is_an_error_that_keeps_its_body) {
+HTTP_TEST(responses, a_bad_status_is_an_error_that_keeps_its_body) {
     expect_error(get(SERVE({.data = "HTTP/1.1 404 No\r\nContent-Length: 4\r\n\r\ngone"})->url),
                  -EREMOTEIO);
     cr_assert(response.status == 404 && strstr(response.cause, "404"));
@@ -14,7 +14,7 @@ HTTP_TEST(replies, a_bad_status_is_an_error_that_keeps_its_body) {
     aw_response_free(&response); /* and once more when the test ends */
 }
 
-HTTP_TEST(replies, one_that_is_cut_at_any_byte_is_a_failure) {
+HTTP_TEST(responses, one_that_is_cut_at_any_byte_is_a_failure) {
     const char *wholes[] = {OK_REPLY, "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
                                       "2\r\nok\r\n0\r\n\r\n"};
     mock *server = SERVE({.data = "", .close = true});
@@ -31,7 +31,7 @@ HTTP_TEST(replies, one_that_is_cut_at_any_byte_is_a_failure) {
     }
 }
 
-HTTP_TEST(replies, another_protocol_is_a_failure) {
+HTTP_TEST(responses, another_protocol_is_a_failure) {
     expect_error(get(SERVE({.data = "220 mail ready\r\n", .close = true})->url), -EPROTO);
 }
 
@@ -44,7 +44,7 @@ static double retry_after(mock *server, const char *value) {
     return response.retry_after;
 }
 
-HTTP_TEST(replies, retry_after_may_be_seconds_a_date_junk_or_huge) {
+HTTP_TEST(responses, retry_after_may_be_seconds_a_date_junk_or_huge) {
     mock *server = SERVE({.data = OK_REPLY});
     cr_assert_eq(retry_after(server, "120"), 120);
     cr_assert_eq(retry_after(server, "0"), 0);
@@ -66,7 +66,7 @@ static int collect(void *text, const void *data, size_t size) {
     return strlen(text) > 2 ? -ENOSPC : 0;
 }
 
-HTTP_TEST(sinks, one_gets_only_a_good_reply_and_can_end_it) {
+HTTP_TEST(sinks, one_gets_only_a_good_response_and_can_end_it) {
     mock *server =
         SERVE({.data = "HTTP/1.1 500 x\r\nContent-Length: 3\r\n\r\nbad"},
               {.data = "HTTP/1.1 302 x\r\nLocation: /\r\nContent-Length: 5\r\n\r\nmoved"},
@@ -80,7 +80,7 @@ HTTP_TEST(sinks, one_gets_only_a_good_reply_and_can_end_it) {
     expect_error(send_request(request), -ENOSPC);
 }
 
-HTTP_TEST(timeouts, a_reply_that_never_starts_or_never_ends_times_out) {
+HTTP_TEST(timeouts, a_response_that_never_starts_or_never_ends_times_out) {
     mock *server = SERVE({.data = ""}, {.data = "HTTP/1.1 200 OK\r\n\r\nmore to come"});
     reopen((aw_http_options){.timeout = 0.05});
     expect_error(get(server->url), -ETIMEDOUT);
@@ -90,7 +90,7 @@ HTTP_TEST(timeouts, a_reply_that_never_starts_or_never_ends_times_out) {
     wait_for_count(&server->open_connections, 0);
 }
 
-HTTP_TEST(timeouts, a_stall_or_a_crawling_pace_ends_a_reply_and_a_steady_one_outlasts_both) {
+HTTP_TEST(timeouts, a_stall_or_a_crawling_pace_ends_a_response_and_a_steady_one_outlasts_both) {
     const char *site = practice_start(NULL).url;
     reopen((aw_http_options){.stall_timeout = 0.5});
     expect_error(get(textf("%s/bytes/1?fault=hang", site)), -ETIMEDOUT);
@@ -101,7 +101,7 @@ HTTP_TEST(timeouts, a_stall_or_a_crawling_pace_ends_a_reply_and_a_steady_one_out
     expect_error(get(textf("%s/bytes/1?fault=endless&pause=10", site)), -ETIMEDOUT);
 }
 
-HTTP_TEST(headers, each_can_be_read_repeated_or_folded_and_only_the_last_replys_count) {
+HTTP_TEST(headers, each_can_be_read_repeated_or_folded_and_only_the_last_responses_count) {
     mock *server = SERVE({.data = EMPTY_REPLY(302, "Location: /\r\nOld: 1\r\n")},
                          {.data = "HTTP/1.1 103 Early\r\nLink: <early>\r\n\r\nHTTP/1.1 200 OK\r\n"
                                   "Link: <a>\r\nEmpty:\r\nlink:  <b>,\r\n\t<c> \r\n"
@@ -117,7 +117,7 @@ HTTP_TEST(headers, each_can_be_read_repeated_or_folded_and_only_the_last_replys_
     cr_assert_null(aw_response_header(&response, "Link"));
 }
 
-HTTP_TEST(replies, framing_that_could_lose_part_of_a_body_is_a_failure) {
+HTTP_TEST(responses, framing_that_could_lose_part_of_a_body_is_a_failure) {
     const char *bad[] = {"206 x\r\nContent-Range: bytes 0-1/9\r\nContent-Length: 2\r\n\r\nok",
                          "200 x\r\nContent-Length: 4\r\nContent-Length: 2\r\n\r\nokay",
                          "200 x\r\nContent-Length: 2, 4\r\n\r\nokay",
