@@ -37,8 +37,7 @@ static int before_hop(void *arg, const char *url, aw_response *response) {
 static void after_hop(void *arg, const aw_response *response) {
     struct fetch *fetch = arg;
     /* A small body is still in its buffer, and making its file takes longer than fetching it did.
-     * So a thread does that, while the download keeps the slot that its descriptor was budgeted
-     * with. */
+     * So a thread does that. The slot is kept meanwhile, since it pays for the descriptor. */
     if (fetch->save && response->status / 100 == 2)
         aw_work(fetch->download->fetcher->disk, close_file, fetch);
     scheduler_release(fetch->download, response);

@@ -23,7 +23,7 @@ enum {
     LISTS = UNTRIED + 16
 };
 
-/* Jobs, of which any can be taken in constant time. */
+/* Downloads, of which any can be taken in constant time. */
 struct pool {
     struct download **downloads;
     size_t first, count, capacity;
