@@ -62,10 +62,10 @@ struct scheduler {
 static void pool_add(struct pool *pool, struct download *download) {
     if (pool->first + pool->count == pool->capacity) {
         if (pool->first)
-            memmove(pool->downloads, pool->downloads + pool->first, pool->count * sizeof download);
+            memmove(pool->downloads, pool->downloads + pool->first, pool->count * sizeof(void *));
         pool->first = 0;
         pool->capacity = 2 * pool->count + 2;
-        pool->downloads = checked(reallocarray(pool->downloads, pool->capacity, sizeof download));
+        pool->downloads = checked(reallocarray(pool->downloads, pool->capacity, sizeof(void *)));
     }
     pool->downloads[pool->first + pool->count++] = download;
 }
@@ -332,9 +332,12 @@ static struct download *grant_slot(struct host *host) {
 static void tidy(struct scheduler *scheduler) {
     aw_link *lists = scheduler->lists;
     /* Memory must not grow with the number of hosts, but a pause that is owed still holds. */
-    while (scheduler->idle_hosts > MAX_IDLE_HOSTS)
-        if (throttle_allows(host_at(&lists[IDLE], false)))
-            free_host(host_at(&lists[IDLE], false));
+    for (aw_link *link = lists[IDLE].next; scheduler->idle_hosts > MAX_IDLE_HOSTS;) {
+        struct host *host = aw_container(link, struct host, link);
+        link = link->next;
+        if (throttle_allows(host))
+            free_host(host);
+    }
     while (!aw_list_empty(&lists[BLOCKED]) && may_add_task(scheduler, 0))
         enqueue(host_at(&lists[BLOCKED], false));
     if (has_room(scheduler, 256)) /* a margin, so that the source does not wake for one URL */
@@ -505,7 +508,9 @@ void scheduler_close(struct scheduler *scheduler) {
         aw_timer_stop(aw_current_loop(), &download->backoff);
         end_backoff(download);
     }
-    while (scheduler->hosts)
-        free_host(scheduler->hosts);
+    struct host *host, *next;
+    HASH_ITER(hh, scheduler->hosts, host, next) {
+        free_host(host);
+    }
     free(scheduler);
 }
