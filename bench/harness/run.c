@@ -28,7 +28,7 @@ static void prepare(const run *trial, int port) {
     setenv("TRACE", trace_path(trial->scenario->name, trial->who->id), true);
 
     if (trial->scenario->saves)
-        setenv("SAVED", new_saved_folder(), true);
+        setenv("SAVED", new_saved_folder(trial->point), true);
 
     FILE *list = open_or_die(setting("LIST"), "w");
     for (long i = 0; i == 0 || i < trial->count; i++) {

@@ -14,7 +14,12 @@ static void remove_folders(void) {
     first_line("rm -rf \"$OUT\"/work/saved");
 }
 
-const char *new_saved_folder(void) {
+/* In a virtual machine, memory that has lain idle is slow at its first use, which would count
+ * against whoever comes first. So every run follows one that filled as much of the page cache. */
+const char *new_saved_folder(const point *job) {
+    first_line(text(
+        "dd if=/dev/zero of=\"$OUT\"/work/warm bs=1M count=%ld status=none; rm \"$OUT\"/work/warm",
+        100 + job->count * body_size(job) / 1000000));
     static int runs;
     if (runs++ == 0)
         atexit(remove_folders);

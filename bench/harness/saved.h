@@ -5,7 +5,7 @@
 
 #include "suite.h"
 
-const char *new_saved_folder(void);
+const char *new_saved_folder(const point *job);
 
 /* Each returns NULL, or what is wrong. */
 const char *check_saved_bodies(const point *job);
