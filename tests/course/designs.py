@@ -6,6 +6,7 @@ from pathlib import Path
 import files
 import starters
 from files import Files
+from settings import COURSE
 
 HERE = Path(__file__).parent
 LAST_STEP_OF_FETCH = 12
@@ -19,11 +20,12 @@ def second_design(step: int = LAST_STEP_OF_FETCH) -> Files:
     def fill(found: re.Match[bytes]) -> bytes:
         return b" ".join(text for name, text in fields if name == found[1])
 
-    runtime = starters.reference(LAST_STEP_OF_FETCH - 1).keys() - {"fetch.c"}
-    starter = starters.sources(step)
+    runtime = {path.name for number in range(4, LAST_STEP_OF_FETCH)
+               for path in (COURSE / f"reference/{number:02}").iterdir()} - {"fetch.c"}
+    headers = {name: re.sub(rb"/\* Your fields for (\w+)\. \*/", fill, text)
+               for name, text in starters.sources(step).items() if name in runtime}
     rest = {name: text for name, text in starters.reference(step).items() if name not in runtime}
-    return rest | {name: re.sub(rb"/\* Your fields for (\w+)\. \*/", fill, starter[name])
-                   for name in runtime & starter.keys()} | own
+    return rest | headers | own
 
 
 if __name__ == "__main__":
