@@ -135,6 +135,9 @@ class Firefox(Browser):
         with self.driver.context(self.driver.CONTEXT_CHROME):
             return self.driver.execute_script(script, *arguments)
 
+    def set(self, preference: str, value: int) -> None:
+        self.in_window("Services.prefs.setIntPref(...arguments)", preference, int(value))
+
     def resize(self, size: tuple[int, int]) -> None:
         self.in_window("Object.assign(gBrowser.selectedBrowser.style, {width: arguments[0] + 'px',"
                        "height: arguments[1] + 'px'}); gBrowser.selectedBrowser.offsetWidth", *size)
@@ -142,12 +145,10 @@ class Firefox(Browser):
             lambda _: self.run("return [innerWidth, innerHeight]") == list(size))
 
     def prefer(self, scheme: str) -> None:
-        self.in_window("Services.prefs.setIntPref('layout.css.prefers-color-scheme.content-override',"
-                       "arguments[0])", int(scheme == "light"))
+        self.set("layout.css.prefers-color-scheme.content-override", scheme == "light")
 
     def reduce_motion(self, reduce: bool) -> None:
-        self.in_window("Services.prefs.setIntPref('ui.prefersReducedMotion', arguments[0])",
-                       int(reduce))
+        self.set("ui.prefersReducedMotion", reduce)
 
     def errors(self) -> list[str]:
         return list(self.in_window("""

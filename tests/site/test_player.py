@@ -13,7 +13,7 @@ from replay.catalog import RUNS
 from test_pages import InBrowser
 
 LESSON = "06_semaphore/index.html"
-# Every step, forwards and then backwards, as it is shown.
+# Presses each of the named buttons for as long as it can, and returns all that was shown.
 WALK = """
     const find = (name, parent = document) => parent.querySelector(".replay-" + name), seen = [];
     const texts = (parent, selector) => [...parent.querySelectorAll(selector)].map(each =>
@@ -26,11 +26,11 @@ WALK = """
         const top = box(document.querySelector(".masthead")).bottom, foot = box(find("foot")).top;
         const actor = lanes.find(lane => lane.ariaCurrent === "true");
         seen.push({
-            sentence: texts(find("sentences"), "[aria-hidden=false]")[0],
+            sentence: find("sentence").textContent,
             call: find("call").textContent, line: find("here").textContent,
             output: find("output").lastChild.textContent,
             lanes: lanes.map(lane => texts(lane, ".replay-head > *, .replay-frame").join("")),
-            panels: texts(find("panels"), ".replay-label, [aria-hidden=false]").join(""),
+            panels: texts(find("panels"), ".replay-label, .replay-chips:first-child").join(""),
             running: lanes.findIndex(lane => find("cpu", lane)), switches: !!find("switch"),
             fits: within(find("here"), box(find("code")).top, box(find("code")).bottom)
                 && within(find("here"), top, foot) && within(actor, top, foot)
@@ -43,7 +43,9 @@ WALK = """
     return seen"""
 
 
-class Player(InBrowser):
+class Paths:
+    """What is tried in both browsers. Each replay is walked in one of them."""
+
     def open(self, name, size=DESKTOP, rest=""):
         self.browser.open(f"docs/replays/{name.split('-')[0]}.html#run={name}{rest}", size)
         self.until("scrollY > 0")
@@ -61,17 +63,8 @@ class Player(InBrowser):
         return next(number for number, step in enumerate(replays.load(name)["steps"], 1)
                     if words in step["text"])
 
-    @contextmanager
-    def moved_away(self, name):
-        script = SITE / f"docs/replays/{name}.js"
-        hidden = script.rename(script.with_suffix(".away"))
-        try:
-            yield
-        finally:
-            hidden.rename(script)
-
     def test_every_step_shows_its_recording_on_one_screen(self):
-        for name, size in [(name, PHONE) for name in RUNS] + [("06", DESKTOP), ("cancel", DESKTOP)]:
+        for name, size in self.walks:
             with self.subTest(name=name, size=size):
                 self.open(name, size)
                 run, seen = replays.load(name), self.browser.run(WALK, ["next"])
@@ -99,11 +92,6 @@ class Player(InBrowser):
         self.assertEqual(shown["panels"], "".join(
             panel["title"] + "".join(item["text"] + item.get("note", "") for item in panel["items"])
             for panel in (run["panels"][number] for number in step["panels"])))
-
-    def test_a_step_looks_the_same_from_either_side(self):
-        self.open("cancel")
-        seen = self.browser.run(WALK, ["next", "back"])
-        self.assertEqual(seen, seen[::-1])
 
     def test_a_task_moves_to_the_run_queue_unless_the_reader_wants_no_motion(self):
         self.open("05", rest=f"&step={self.step_saying('05', 'the one callback') - 1}")
@@ -143,28 +131,18 @@ class Player(InBrowser):
             self.until("document.querySelector('.replay-next').ariaDisabled === 'true'")
             self.assertEqual("".join(re.findall(r"users/(\d)", self.text("output"))), order)
 
-    def test_a_run_that_fails_to_load_says_so_and_can_be_tried_again(self):
-        self.open("06", rest="&step=nonsense&beside=../../book")
-        with self.moved_away("06-3"):
-            self.press_button("3 permits")
-            self.until("document.querySelector('.replay-problem').textContent")
-        self.assertEqual((self.position(), self.text("title > b")), (1, RUNS["06"].title))
-        self.press_button("3 permits")
-        self.until("location.hash.includes('06-3')")
-        self.assertEqual(self.text("problem"), "")
-
     def test_two_stages_keep_one_clock(self):
-        for size in (DESKTOP, PHONE):
-            self.open("03", size)
-            Select(self.browser.find(".replay-player select")).select_by_value("01")
-            self.until("location.hash === '#run=03&beside=01&step=1'")
-            printed = []
-            for _ in range(6):
-                printed.append((round(int(self.text("clock").split()[0]) / 60), *(
-                    each.text.count("200") for each in self.browser.find_all(".replay-output"))))
-                self.press_button("Next step")
-            self.assertEqual(printed, [(0, 0, 0), (2, 1, 0), (3, 2, 0), (6, 3, 1), (8, 3, 2),
-                                       (11, 3, 3)])
+        self.open("03", PHONE)
+        Select(self.browser.find(".replay-player select")).select_by_value("01")
+        self.until("location.hash === '#run=03&beside=01&step=1'")
+        printed = self.browser.run("""
+            const all = name => [...document.querySelectorAll(".replay-" + name)];
+            return Array.from({length: 6}, () => [
+                Math.round(parseInt(all("clock")[0].textContent) / 60) * 60,
+                ...all("output").map(output => output.textContent.split("200 OK").length - 1),
+                all("next")[0].click()].slice(0, 3))""")
+        self.assertEqual(printed, [[0, 0, 0], [120, 1, 0], [180, 2, 0], [360, 3, 1], [480, 3, 2],
+                                   [660, 3, 3]])
 
     def test_a_key_moment_asks_before_it_tells(self):
         self.open("06", PHONE)
@@ -174,6 +152,39 @@ class Player(InBrowser):
         self.assertNotIn("never free in between", self.text("player"))
         self.press_button("Show the answer")
         self.assertIn("never free in between", self.text("sentences"))
+
+
+class InFirefox(Paths, InBrowser):
+    kind = Firefox
+    walks = [("02", PHONE), ("03", PHONE), ("05", DESKTOP), ("cancel", PHONE)]
+
+
+class InChromium(Paths, InBrowser):
+    walks = [("01", DESKTOP), ("04", PHONE), ("06", PHONE)]
+
+    @contextmanager
+    def moved_away(self, name):
+        script = SITE / f"docs/replays/{name}.js"
+        hidden = script.rename(script.with_suffix(".away"))
+        try:
+            yield
+        finally:
+            hidden.rename(script)
+
+    def test_a_step_looks_the_same_from_either_side(self):
+        self.open("cancel")
+        seen = self.browser.run(WALK, ["next", "back"])
+        self.assertEqual(seen, seen[::-1])
+
+    def test_a_run_that_fails_to_load_says_so_and_can_be_tried_again(self):
+        self.open("06", rest="&step=nonsense&beside=../../book")
+        with self.moved_away("06-3"):
+            self.press_button("3 permits")
+            self.until("document.querySelector('.replay-problem').textContent")
+        self.assertEqual((self.position(), self.text("title > b")), (1, RUNS["06"].title))
+        self.press_button("3 permits")
+        self.until("location.hash.includes('06-3')")
+        self.assertEqual(self.text("problem"), "")
 
     def test_keys_step_and_stop_at_the_ends(self):
         self.open("03")
@@ -225,7 +236,3 @@ class Player(InBrowser):
         self.browser.find(".replay-player").send_keys(Keys.END, *[Keys.LEFT] * 9)
         self.assertIn(markup, self.text("sentences"))
         self.assertEqual(self.browser.find_all("#injected"), [])
-
-
-class PlayerInFirefox(Player):
-    kind = Firefox

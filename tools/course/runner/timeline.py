@@ -146,7 +146,11 @@ class Timeline:
         self.rows[row] = replace(self.rows[row], **changes)
         if "state" in changes:
             self.parked = [other for other in self.parked if other != task]
-            self.parked += [task] if changes["state"] == "parked" else []
+            self.parked += [task] if task and changes["state"] in ("parked", "paused") else []
+
+    def switch_to(self, task: int) -> None:
+        self.running = task
+        self.update(task, state="running", tone="run", detail="")
 
     def pause(self, event: Event) -> None:
         stack = tuple(frame.function for frame in event.frames)
@@ -172,12 +176,13 @@ class Timeline:
             case "pause":
                 self.pause(event)
                 verb = f"parks for {event.text}, and switches" if event.text else "switches"
-                goal = (f"to {name_of(following.task)}" if following and following.kind == "run"
-                        else "away")
+                goal = "away"
+                if following and following.kind == "run":  # The picture has both sides.
+                    goal = f"to {name_of(following.task)}"
+                    self.switch_to(following.task)
                 self.add_step(event, f"{name} {verb} {goal}.", is_running=False)
             case "run":
-                self.running = task
-                self.update(task, state="running", tone="run", detail="")
+                self.switch_to(task)
                 verb = "goes on from its last switch" if task in self.started else "starts"
                 self.started.add(task)
                 self.add_step(event, f"{name} {verb}.")
@@ -238,7 +243,7 @@ class Timeline:
         else:
             place = {key: self.steps[-1][key] for key in ("function", "line", "source")}
         queue = tuple(self.owners[link] for link in self.ready if link in self.owners)
-        is_task = is_running and self.running and self.running not in queue
+        is_task = self.running not in (0, *queue, *self.parked)
         places = [Place("Ready queue", queue[:MAX_LANES + 1]),
                   Place("Running", (self.running,) if is_task else ()),
                   Place("Parked", tuple(self.parked[:MAX_LANES + 1]))] if self.ready_queues else []

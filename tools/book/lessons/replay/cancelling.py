@@ -83,7 +83,7 @@ class Cancelling(Narrator):
 
     def describe(self, name: str, content: Any) -> str:
         if content.type.code == gdb.TYPE_CODE_STRUCT:
-            return f'{{"{content["name"].string()}"}}'
+            return "{" + str(content["name"].string()) + "}"
         return code(int(content)) if name == "error" else str(content)
 
     def stack(self) -> list[Frame]:

@@ -64,7 +64,7 @@ function make(tag, attributes, ...children) {
     return element;
 }
 
-/** @type {(name: string, ...children: (Node | string)[]) => HTMLElement} */
+/** @type {(name: string, ...children: (Node | string)[]) => HTMLDivElement} */
 const part = (name, ...children) => make("div", {class: `replay-${name}`}, ...children);
 
 /** @type {(lane: number) => Record<string, string>} */
@@ -80,19 +80,21 @@ class Chart {
         this.run = run;
         this.end = (run.axis === "steps" ? run.steps.length - 1 : duration) || 1;
         const lanes = run.steps[run.steps.length - 1].lanes.map(number => run.lanes[number]);
+        this.thread = part("status");
         this.requests = (run.requests || []).map(request => ({
             ...request, status: part("status"),
-            outline: this.span(make("u", {}, `${request.delay} ms`), request.sent, request.delay),
+            outline: make("u", {}, `${request.delay} ms`),
         }));
-        /** @type {(name: string, lane: number, bars: Node[], ...more: Node[]) => HTMLElement} */
-        const row = (name, lane, bars, ...more) => make(
+        /** @type {(name: string, lane: number, track: Node[], ...status: Node[]) => Node} */
+        const row = (name, lane, track, ...status) => make(
             "div", {class: "replay-row", ...colourOf(lane)}, make("b", {}, name),
-            part("track", part("past", ...bars), ...more.slice(1)), ...more.slice(0, 1));
+            part("track", ...track), ...status);
         const rows = run.requests ? [
             ...this.requests.map(({lane, sent, delay, status, outline}) => row(
-                lanes[lane].name, lane, [this.span(make("i", {}), sent, delay)], status, outline)),
-            row("client", 0, this.history(step => step.running), this.thread = part("status")),
-        ] : lanes.map(({name}, lane) => row(name, lane, this.history(() => lane)));
+                lanes[lane].name, lane,
+                [part("past", this.span(make("i", {}), sent, delay)), outline], status)),
+            row("client", 0, [this.history(step => step.running)], this.thread),
+        ] : lanes.map(({name}, lane) => row(name, lane, [this.history(() => lane)]));
         const title = run.requests ? "The server" : "So far";
         this.root = part("chart", part("label", title), ...rows);
     }
@@ -113,9 +115,9 @@ class Chart {
     history(laneAt) {
         const tones = this.run.steps.map(step => this.run.lanes[step.lanes[laneAt(step)]].tone);
         const changes = [...tones.keys()].filter(at => tones[at] !== tones[at - 1]);
-        return changes.map((at, number) => this.span(
+        return part("past", ...changes.map((at, number) => this.span(
             make("i", {"data-tone": tones[at]}), this.position(at),
-            this.position(changes[number + 1] || tones.length - 1) - this.position(at)));
+            this.position(changes[number + 1] || tones.length - 1) - this.position(at))));
     }
 
     /** @type {(index: number, time: number) => void} */
@@ -124,11 +126,12 @@ class Chart {
         this.root.style.setProperty("--now", `${100 * now / this.end}%`);
         for (const {sent, delay, status, outline} of this.requests) {
             const left = Math.round(sent + delay - now);
-            outline.hidden = step.time < sent;
-            status.textContent = outline.hidden ? "not asked" :
-                left > 0 ? `in ${left} ms` : "replied";
+            const isAsked = step.time >= sent;
+            // Until it is asked for, a reply is still its whole delay away.
+            this.span(outline, isAsked ? sent : now, delay).dataset.asked = `${isAsked}`;
+            status.textContent = !isAsked ? "not asked" : left > 0 ? `in ${left} ms` : "replied";
         }
-        if (this.thread) this.thread.textContent = this.run.lanes[step.lanes[step.running]].state;
+        this.thread.textContent = this.run.lanes[step.lanes[step.running]].state;
     }
 }
 
@@ -149,11 +152,14 @@ class Picture {
         /** @type {(panel: Panel) => number} */
         const length = ({items}) => items.reduce(
             (sum, {text, note = ""}) => sum + 3 + text.length + note.length, 0);
-        this.fullest = run.steps[0].panels.map((_, place) => run.steps
+        const fullest = run.steps[0].panels.map((_, place) => run.steps
             .map(step => run.panels[step.panels[place]])
             .reduce((one, other) => (length(other) > length(one) ? other : one)));
 
-        this.panels = part("panels");
+        this.panels = fullest.map(() => part("chips"));
+        const panels = part("panels", ...fullest.map((panel, place) => part(
+            "panel", part("label", panel.title),
+            part("overlay", this.panels[place], part("chips", ...this.chips(panel))))));
         this.lanes = make("div", {class: "replay-lanes", role: "list"});
         this.lanes.style.setProperty("--rows", `${tallest}`);
         this.lanes.classList.toggle("replay-detailed", run.lanes.some(lane => lane.detail));
@@ -161,7 +167,7 @@ class Picture {
         this.call = part("call");
         this.chart = new Chart(run, duration);
         this.output = make("samp", {});
-        this.root = part("picture", part("name", run.label || ""), this.panels, this.lanes,
+        this.root = part("picture", part("name", run.label || ""), panels, this.lanes,
                          part("program", this.code, this.call), this.chart.root);
         if (run.steps[0].output !== undefined)
             this.root.append(part("output", part("label", "Output"), this.output));
@@ -171,10 +177,8 @@ class Picture {
     show(index, time) {
         const step = this.run.steps[index];
         const before = new Map(this.spots().map(spot => [spot.key, spot]));
-        this.panels.replaceChildren(...step.panels.map((number, place) => part(
-            "panel", part("label", this.run.panels[number].title),
-            part("overlay", this.chips(this.run.panels[number], true),
-                 this.chips(this.fullest[place], false)))));
+        step.panels.forEach((number, place) =>
+            this.panels[place].replaceChildren(...this.chips(this.run.panels[number])));
         this.lanes.replaceChildren(...step.lanes.map((_, lane) => this.lane(step, lane)));
         this.call.replaceChildren(...!step.call ? [] : [
             make("span", {}, step.call), make("b", {}, step.result ? `→ ${step.result}` : "…")]);
@@ -187,14 +191,13 @@ class Picture {
         this.index = index;
     }
 
-    /** @type {(panel: Panel, isSeen: boolean) => HTMLElement} */
-    chips({title, place, items}, isSeen) {
-        const chips = items.map(({text, lane, note, mark}, number) => make(
+    /** @param {Panel} panel */
+    chips({title, place, items}) {
+        return items.map(({text, lane, note, mark}, number) => make(
             mark === "removed" ? "s" : "span",
             {"data-mark": mark || "", ...lane === undefined ? {} : colourOf(lane),
-             ...isSeen ? {"data-key": `${place ? "" : title} ${lane || `#${number}`}`} : {}},
+             "data-key": `${place ? "" : title} ${lane || `#${number}`}`},
             text, ...note ? [make("small", {}, note)] : []));
-        return make("div", {class: "replay-chips", "aria-hidden": `${!isSeen}`}, ...chips);
     }
 
     /** @type {(step: Step, number: number) => HTMLElement} */
@@ -202,16 +205,18 @@ class Picture {
         const {name, kind, state, tone, detail, frames} = this.run.lanes[step.lanes[number]];
         const calls = frames.map((frame, depth) => make(
             "div", {class: "replay-frame", "data-key": `${number} ${depth} ${frame.name}`},
-            make("b", {}, frame.name), ...Object.entries(frame.variables).map(([label, value]) =>
+            make("b", {title: frame.name}, frame.name),
+            ...Object.entries(frame.variables).map(([label, value]) =>
                 make("div", {}, make("span", {}, label), make("var", {}, value)))));
+        // The stack in question: the actor's own, or the one that works on its struct.
+        const isWide = number ===
+            (this.run.lanes[step.lanes[step.actor]].kind === "struct" ? step.running : step.actor);
         const marked = frames.map(frame => frame.name).lastIndexOf(step.function);
-        if (marked >= 0 && number === step.actor) calls[marked].classList.add("replay-marked");
+        if (marked >= 0 && isWide) calls[marked].classList.add("replay-marked");
         if (number === step.running)
-            calls.push(make("div", {class: "replay-cpu", "data-key": "cpu"}, "CPU"));
+            calls.push(make("div", {class: "replay-cpu", "data-key": "cpu"},
+                            tone === "sleep" ? "no CPU" : "CPU"));
         else if (kind !== "struct" && frames.length) calls.push(part("saved", "saved"));
-        // A struct says little, so the room goes to the stack that works on it.
-        const isWide = number === step.actor ? kind !== "struct" : kind === "thread" &&
-            this.run.lanes[step.lanes[step.actor]].kind === "struct";
         return make(
             "div", {role: "listitem", "data-kind": kind, "data-tone": tone, ...colourOf(number),
                     "aria-current": `${number === step.actor}`, class: isWide ? "replay-wide" : ""},
@@ -256,7 +261,9 @@ class Picture {
     /** Where each thing is that keeps its identity from step to step. */
     spots() {
         const origin = this.root.getBoundingClientRect();
-        return [...this.root.querySelectorAll("[data-key]")].map(element => {
+        const keyed = [this.lanes, ...this.panels].flatMap(parent =>
+            [...parent.querySelectorAll("[data-key]")]);
+        return keyed.map(element => {
             const {left, top} = element.getBoundingClientRect();
             return {element, key: element.getAttribute("data-key"),
                     x: left - origin.left, y: top - origin.top};

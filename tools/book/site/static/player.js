@@ -21,10 +21,9 @@
     const AT_ONCE = 5; // Milliseconds within which two runs count as acting together.
     const ADDRESS_DELAY = 150; // Milliseconds. Browsers limit how often the address may change.
 
-    /** @type {(step: Step, isSeen: boolean) => HTMLElement} */
-    const sentenceOf = ({text, moment, question}, isSeen) => make(
-        "div", {"aria-hidden": `${!isSeen}`},
-        moment ? make("b", {}, question ? "Predict: " : `${moment}: `) : "",
+    /** @type {(step: Step) => HTMLElement} */
+    const sentenceOf = ({text, moment, question}) => part(
+        "sentence", moment ? make("b", {}, question ? "Predict: " : `${moment}: `) : "",
         ...text.split("`").map((piece, index) => (index % 2 ? make("code", {}, piece) : piece)));
 
     /** @type {(run: Run) => number} */
@@ -65,8 +64,6 @@
             this.stops = stopsOf(this.runs);
             /** @type {Picture[]} */
             this.pictures = [];
-            /** @type {Step[][]} Unseen, these give each run's sentence its greatest height. */
-            this.longest = [];
             /** @type {number[]} The steps that are key moments. */
             this.marks = [];
             this.index = this.timer = this.addressTimer = this.requests = 0;
@@ -163,10 +160,11 @@
             this.beside.value = other ? other.name : "";
             this.beside.options[0].text = other ? "Stop comparing" : "Compare with…";
             this.slider.max = `${this.last}`;
-            this.longest = runs.map((each, side) => this.stops
-                .map(stop => each.steps[stop.steps[side]])
-                .sort((a, b) => (b.text + b.moment).length - (a.text + a.moment).length)
-                .slice(0, 8));
+            // The longest sentences lie unseen under the one that is shown, to keep its height.
+            this.sentences.replaceChildren(...runs.map((each, side) => part(
+                "overlay", part("sentence"), ...this.stops
+                    .map(stop => sentenceOf(each.steps[stop.steps[side]]))
+                    .sort((a, b) => b.innerText.length - a.innerText.length).slice(0, 8))));
             this.marks = other ? [] : [...run.steps.keys()].filter(at => run.steps[at].moment);
             this.moments.replaceChildren(...this.marks.map((at, number) => {
                 const {moment = "", question} = run.steps[at];
@@ -246,9 +244,8 @@
             this.next.setAttribute("aria-disabled", `${index === this.last}`);
             this.next.setAttribute("aria-label", this.isQuestion ? "Show the answer" : "Next step");
             this.root.classList.toggle("replay-asking", this.isQuestion);
-            this.sentences.replaceChildren(...this.runs.map((run, side) => part(
-                "overlay", sentenceOf(run.steps[steps[side]], true),
-                ...this.longest[side].map(step => sentenceOf(step, false)))));
+            this.sentences.querySelectorAll(".replay-sentence:first-child").forEach((shown, side) =>
+                shown.replaceWith(sentenceOf(this.runs[side].steps[steps[side]])));
             const passed = this.marks.filter(at => at <= index).length;
             [...this.moments.children].forEach((moment, number) =>
                 moment.setAttribute("aria-current", `${number === passed - 1}`));
