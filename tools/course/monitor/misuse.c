@@ -1,6 +1,7 @@
 /* A damaged list or a forgotten watch does its harm later, and somewhere else. So the first call
  * that breaks a rule of the headers is remembered. It is no fault by itself, and is shown only with
  * one that follows. */
+#include <fcntl.h>
 #include <string.h>
 
 #include "internal.h"
@@ -76,10 +77,11 @@ bool __wrap_aw_list_empty(const struct link *list) {
 
 /* ---- Watches ---- */
 
-static bool watched[1024]; /* the first mistake is likely to have a low number */
+/* The first mistake is likely to have a low number. CLOSED is by the reader, and not by libcurl. */
+static enum { UNWATCHED, WATCHED, CLOSED } watched[1024];
 
 static bool is_followed(int fd) {
-    return fd >= 0 && fd < (int)sizeof watched;
+    return fd >= 0 && fd < (int)(sizeof watched / sizeof *watched);
 }
 
 int __real_aw_watch(void *loop, int fd, unsigned events, void (*ready)(void), void *arg);
@@ -89,13 +91,16 @@ void __real_aw_loop_destroy(void *loop);
 int __wrap_aw_watch(void *loop, int fd, unsigned events, void (*ready)(void), void *arg) {
     int error = __real_aw_watch(loop, fd, events, ready, arg);
     if (!error && is_followed(fd))
-        watched[fd] = true;
+        watched[fd] = WATCHED;
     return error;
 }
 
 void __wrap_aw_unwatch(void *loop, int fd) {
+    if (is_followed(fd) && watched[fd] == CLOSED && fcntl(fd, F_GETFD) < 0)
+        monitor_fail("It closed a descriptor before its aw_unwatch.\n"
+                     "Unwatch first. Once it is closed, its number may be another socket's.");
     if (is_followed(fd))
-        watched[fd] = false;
+        watched[fd] = UNWATCHED;
     __real_aw_unwatch(loop, fd);
 }
 
@@ -105,6 +110,8 @@ void __wrap_aw_loop_destroy(void *loop) {
 }
 
 void monitor_check_unwatched(int fd) {
-    if (is_followed(fd) && watched[fd])
-        remember("a descriptor that was still watched was closed, with no aw_unwatch", NULL);
+    if (!is_followed(fd) || watched[fd] == UNWATCHED)
+        return;
+    watched[fd] = CLOSED;
+    remember("a descriptor that was still watched was closed, with no aw_unwatch", NULL);
 }
