@@ -176,7 +176,7 @@ int main(int argc, char **argv) {
     int error = io_uring_queue_init_params(SUBMISSION_ENTRIES, &ring, &params);
     if (error)
         usage_error("the kernel refuses io_uring (%s), as containers often do: use fetch_epoll",
-               strerror(-error));
+                    strerror(-error));
 
     struct fetch *fetches = calloc(batch.count, sizeof *fetches);
     if (fetches)

@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "descriptors.h"
-#include "temp_file.h"
 #include "printer.h"
 #include "record.h"
+#include "temp_file.h"
 #include "url_list.h"
 
 enum { PRACTICE_USERS = 10, MAX_URLS_AT_ONCE = 20, MAX_URLS = 10 * 1000 * 1000 };
@@ -46,7 +46,8 @@ static void read_list(struct batch *batch, const char *path) {
     do {
         size = read(fd, data, sizeof data);
         if (size < 0 || url_list_feed(&list, data, (size_t)size))
-            usage_error("cannot read the list %s: %s", path, size < 0 ? strerror(errno) : list.problem);
+            usage_error("cannot read the list %s: %s", path,
+                        size < 0 ? strerror(errno) : list.problem);
     } while (size > 0);
     if (fd != STDIN_FILENO)
         close(fd);
@@ -56,7 +57,7 @@ static void add_practice_users(struct batch *batch) {
     const char *server = getenv("PRACTICE_URL");
     if (!server || !*server)
         usage_error("no URLs: give some, or try `build/practice-server -- %s`; see --help",
-               program_invocation_name);
+                    program_invocation_name);
     for (int user = 1; user <= PRACTICE_USERS; user++) {
         char url[1024];
         snprintf(url, sizeof url, "%s/api/users/%d", server, user);
@@ -81,10 +82,11 @@ static struct origin *find_origin(struct batch *batch, struct job *job) {
         job_reject(job, problem);
     else if (batch->options.traits & ALL_AT_ONCE && !origin->host->loopback &&
              origin->host->urls > MAX_URLS_AT_ONCE)
-        usage_error("more than %d URLs for %s, and this stage would open them all at once: use stage "
-               "06 (build/06_semaphore/%s), which limits them",
-               MAX_URLS_AT_ONCE, origin->host->name,
-               batch->options.traits & USES_CURL ? "fetch_curl" : "fetch");
+        usage_error(
+            "more than %d URLs for %s, and this stage would open them all at once: use stage "
+            "06 (build/06_semaphore/%s), which limits them",
+            MAX_URLS_AT_ONCE, origin->host->name,
+            batch->options.traits & USES_CURL ? "fetch_curl" : "fetch");
     return origin;
 }
 

@@ -1,6 +1,6 @@
 /* Ctrl-C. The first sets a flag, so that the program can stop in good order; the second ends the
- * process at once. Either way the process dies of the signal in the end, whatever main returns: only
- * that tells a shell to stop the script or loop that ran it.
+ * process at once. Either way the process dies of the signal in the end, whatever main returns:
+ * only that tells a shell to stop the script or loop that ran it.
  *
  * The signal makes a system call that is waiting fail with EINTR. But it can also land between the
  * test of the flag and the call, which then sleeps on. So a loop also watches interrupt_fd,

@@ -9,8 +9,8 @@
 
 #include "bytes.h"
 #include "clock.h"
-#include "temp_file.h"
 #include "http_reader.h"
+#include "temp_file.h"
 #include "url.h"
 
 struct exchange {

@@ -60,7 +60,8 @@ static _Noreturn void help(unsigned traits) {
 
 static void set_concurrency(struct options *options, const char *text) {
     if (!(options->traits & BOUNDED))
-        usage_error("-c does not apply here: only fetch_threads, fetch_processes and stage 06 take it");
+        usage_error(
+            "-c does not apply here: only fetch_threads, fetch_processes and stage 06 take it");
     if (text_to_count(text, 1, MAX_CONCURRENCY, &options->concurrency))
         usage_error("-c takes a whole number from 1 to %d, not '%s'", MAX_CONCURRENCY, text);
 }

@@ -80,8 +80,8 @@ VIRTUAL_TEST(ranges, anything_but_the_rest_of_the_same_file_starts_the_body_agai
 }
 
 VIRTUAL_TEST(ranges, only_a_strong_validator_is_relied_on) {
-    const char *weak[] = {"",       "ETag: W/\"v1\"\r\n", "ETag: W/\"v1\"\r\n" MODIFIED LATER,
-                          MODIFIED, MODIFIED SAME_SECOND, "Last-Modified: then\r\n" LATER};
+    const char *weak[] = {"",       "ETag: W/\"v1\"\r\n",   "ETag: W/\"v1\"\r\n" MODIFIED LATER,
+                          MODIFIED, (MODIFIED SAME_SECOND), ("Last-Modified: then\r\n" LATER)};
     for (size_t i = 0; i < sizeof weak / sizeof *weak; i++) {
         mock *server = SERVE(first_part(weak[i]), {.data = OK_REPLY});
         cr_assert_str_eq(download(server->url, true), "ok");

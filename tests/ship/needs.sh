@@ -19,7 +19,7 @@ given() {
     name=$1 ran=$((ran + 1))
     rm -rf "$bin" && mkdir "$bin" && : >"$machine/log"
     for tool in cat cut tr sort grep env cp; do ln -s "$(command -v $tool)" "$bin"; done
-    for tool in ls go curl wget openssl python; do fake $tool ''; done
+    for tool in ls go curl wget aria2c openssl python; do fake $tool ''; done
     fake id "echo $2"
     fake sudo 'echo sudo >>"$HOME/log"
         case $1 in --preserve-env=*http_proxy*) ;; *) unset http_proxy ;; esac

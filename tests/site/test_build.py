@@ -39,13 +39,15 @@ class InCopy(unittest.TestCase):
         for answers in ANSWERS:
             shutil.rmtree(answers, ignore_errors=True)
         subprocess.run(["make", "site", "BUILD=build", "REPOSITORY=https://example.org/a<b>.git",
-                        "SITE_URL=https://example.org/book/"], check=True, stdout=subprocess.DEVNULL)
+                        "SITE_URL=https://example.org/book/"], check=True,
+                       stdout=subprocess.DEVNULL)
         ours, theirs = Path("build/site"), ROOT / SITE
         files = [{path.relative_to(site) for path in site.rglob("*") if path.is_file()}
                  for site in (ours, theirs)]
         self.assertEqual([path.suffix for path in files[0] ^ files[1]], [".gz"])
         for page in ("index.html", "01_blocking/index.html"):
-            self.assertIn("git clone 'https://example.org/a&lt;b&gt;.git'", (ours / page).read_text())
+            self.assertIn("git clone 'https://example.org/a&lt;b&gt;.git'",
+                          (ours / page).read_text())
         self.assertIn('href="/book/book.css"', (ours / "404.html").read_text())
 
     def test_no_link_publishes_an_answer(self):

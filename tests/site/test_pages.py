@@ -9,7 +9,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 import addresses
 import order
-from browser import DESKTOP, PHONE, SITE, Chromium, Firefox, browser
+from browser import DESKTOP, PHONE, Chromium, Firefox, browser
 
 LESSON = "03_select_loop/index.html"
 MAX_WEIGHT = 500_000
@@ -99,7 +99,8 @@ class Pages(InBrowser):
                 self.browser.find(".menu").send_keys(Keys.ENTER)
             for _ in range(50):
                 self.press(Keys.TAB)
-                if self.browser.run("return document.activeElement.innerText") == "3. The select loop":
+                focused = self.browser.run("return document.activeElement.innerText")
+                if focused == "3. The select loop":
                     break
             self.press(Keys.ENTER, Keys.TAB, Keys.ENTER)
             self.arrive_at(LESSON)

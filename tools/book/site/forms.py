@@ -7,8 +7,8 @@ SECTIONS = ("traps", "recap", "your-turn", "further-reading")
 
 def opener(html: str) -> str:
     """The title with its number set apart, and the line in italics below it."""
-    html = re.sub(r"(<h1[^>]*>)(Step \d+|\d[\w.]*?)\.? ", r'\1<span class="number">\2</span> ', html,
-                  count=1)
+    html = re.sub(r"(<h1[^>]*>)(Step \d+|\d[\w.]*?)\.? ", r'\1<span class="number">\2</span> ',
+                  html, count=1)
     return re.sub(r"<h1.*?</h1>\s*(<p><em>(?:(?!</p>).)*</em></p>)?",
                   r'<header class="opener">\g<0></header>', html, count=1, flags=re.DOTALL)
 

@@ -21,7 +21,7 @@ def start(config: Any, root: str) -> str:
     if repository := config["extra"]["repository"]:
         commands = [f"git clone {shlex.quote(repository)} await-in-c", "cd await-in-c"]
     else:
-        commands = [f"tar -xzf {name}", f"cd {name.removesuffix('.tar.gz').removesuffix('-handout')}"]
+        commands = [f"tar -xzf {name}", f"cd {name.removesuffix('.tar.gz')}"]
     template = config["theme"].get_env().get_template("partials/start.html")
     return str(template.render(config=config, root=root, tarball=name,
                                commands=highlight.block("\n".join([*commands, FIRST_RUN]), "text")))
