@@ -58,7 +58,7 @@ bench: ## Time the stages beside Python, and plot them (QUICK=1 is shorter)
 	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(SERVER) programs $(REFERENCE_FETCH)
 	@$(HARNESS) $@
 
-bench-yours: ## Time your programs beside asyncio and the nearest stage, in 10 to 20 seconds
+bench-yours: ## Time your programs beside asyncio and the nearest stage, in at most a minute
 	@$(NEEDS) server bench
 	@$(NEEDS) --optional baselines $$(test -d "$$WORK"/project/chat && echo wrk)
 	@$(MAKE) $(PARALLEL) -s $(HARNESS) $(SERVER) $(filter %/fetch %/fetch_epoll,$(PROGRAMS))

@@ -33,4 +33,4 @@ static const figure figures[] = {
 static const target targets[] = {{0}};
 
 const suite yours_suite = {
-    "bench-yours", "Await in C: your program", 30, 2, scenarios, figures, targets, NULL};
+    "bench-yours", "Await in C: your program", 60, 2, scenarios, figures, targets, NULL};

@@ -62,8 +62,12 @@ static int list(void) {
 
 /* A scheduler that finds a deadlock exits, and then it helps to see where each task is. */
 static void fail_if_unfinished(void) {
-    if (unfinished && monitor_fail)
-        monitor_fail("It exited before the check had finished.");
+    if (!unfinished || !monitor_fail)
+        return;
+    char message[1024];
+    snprintf(message, sizeof message, "It exited before the check had finished.\n%s",
+             monitor_hint ? monitor_hint : "");
+    monitor_fail(message);
 }
 
 /* The last line is needed because the code under test could exit with 0 by itself. */

@@ -38,6 +38,8 @@ MEANINGS = {
 }
 HANG = ("It hung. Look for a loop that never ends, or a call that waits for something that will "
         "never come.")
+NO_PERMIT = ("A task waits in aw_semaphore_acquire. If no task above holds a permit, one has ended "
+             "without aw_semaphore_release. Release on every path, the failing ones too.")
 
 
 def paragraph(text: str) -> str:
@@ -117,6 +119,8 @@ def step_failure(result: Result, step: Step, project: Project) -> str:
     culprit = blamed(result, step).number
     if check.cause and result.verdict is Verdict.WRONG and culprit == check.step:
         parts.append(paragraph(f"What this check depends on: {check.cause}"))
+    if check.kind == "case" and "It hung" in parts[0] and "aw_semaphore_acquire" in parts[0]:
+        parts.append(paragraph(NO_PERMIT))
     if parts[0].count("\n") > SCREEN_LINES and (fault := FAULT.search(parts[0])):
         parts.append(f'Read the report from its start: "{fault[0]}"')
     where = f" It is in {check.source.relative_to(ROOT)}." if check.source else ""

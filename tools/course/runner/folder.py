@@ -87,6 +87,7 @@ class Update:
             files.write(WORK, {name: data})
         elif not name.endswith(".c") and not self.is_edited(name):
             files.write(WORK, {name: data})
+            print(f"Updated {mine}, which you had not edited.")
         elif name in self.names and cksum(name, data) not in self.known:
             files.write(WORK, {f"{name}.new": data})
             print(f"The course's starter for {mine} has changed.\n    Your file is untouched, and "

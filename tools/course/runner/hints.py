@@ -3,6 +3,7 @@ import difflib
 import os
 import re
 
+import catalog
 import files
 import snapshots
 import starters
@@ -63,8 +64,10 @@ def show_diff(step: Step | None) -> None:
     passed = [each for each in snapshots.passed(WORK) if not step or each.number <= step.number]
     if not passed:
         raise CourseError("No step has passed yet, so there is nothing to compare with.")
-    before = snapshots.read(WORK, passed[-1]).files
     after = Project.read(WORK / "project").files
+    handed_out = starters.sources(len(catalog.steps()))
+    untouched = {name: data for name, data in after.items() if handed_out.get(name) == data}
+    before = untouched | snapshots.read(WORK, passed[-1]).files
     lines = [line for name in sorted(before | after) for line in changes(name, before, after)]
     since = f"since step {passed[-1].number} last passed"
     print(f"What has changed {since}:" if lines else f"Nothing has changed {since}.")

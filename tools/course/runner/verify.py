@@ -55,10 +55,9 @@ def advise(failure: Result, step: Step) -> None:
     culprit = explain.blamed(failure, step)
     earlier = failure.check.step
     passed = [each.number for each in snapshots.passed(WORK)]
-    if culprit.number < step.number and earlier in passed and step.number not in passed:
-        print(f"Step {step.number} must keep the promises of {culprit.page}.")
+    if culprit.number < step.number and earlier in passed:
         culprit = step
-    elif culprit.number < step.number:
+    if culprit.number < step.number:
         print(f"Step {step.number} builds on step {culprit.number}, so mend that first.")
     elif 0 < earlier < step.number:
         print(f"That check is from step {earlier}, and step {step.number} must keep it passing.")

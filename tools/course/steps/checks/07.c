@@ -38,7 +38,8 @@ REAL_TIME_CHECK(a_sleeping_task_costs_no_cpu,
 TASK_CHECK(
     sleeps_in_different_tasks_overlap,
     "aw_group_open sets every field, and its list needs aw_list_init. aw_sleep parks only its\n"
-    "task. The last task of a group to end wakes the closer.") {
+    "task. The last task of a group to end wakes the closer. While a task is ready, aw_run must\n"
+    "not let aw_loop_turn sleep.") {
     aw_group group;
     open_group(&group);
     OK(aw_spawn(&group, nap, NAP("A", 300, 0)));

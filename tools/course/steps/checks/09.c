@@ -18,7 +18,8 @@ static void collect_all(void) {
 }
 
 TASK_CHECK(join_returns_a_result_whenever_the_task_ends,
-           "aw_join parks only if the task has not ended. Its stack may be gone: use the handle.") {
+           "aw_join parks only if the task has not ended. So when a task ends, record that in its\n"
+           "handle, and keep no pointer to the task there: its stack may be gone.") {
     start_three();
     EXPECT(handles[0].result, -EINPROGRESS, "That is a task's result until it ends.");
     note_result("joined-C", aw_join(&handles[2]));

@@ -96,6 +96,7 @@ TASK_CHECK(a_cancelled_scope_stays_cancelled,
         "opener@1:-ECANCELED A@1:-ECANCELED A@1:-ECANCELED late@1:-ECANCELED closed@1 "
         "after@2",
         "The scope is the group's tasks, a later one too, and the opener until the close.\n"
+        "A new scope starts with the flag of the one around it, as aw_spawn's must here.\n"
         "Obeying is no failure, so the close returns 0.");
 }
 

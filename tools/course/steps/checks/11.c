@@ -21,7 +21,9 @@ static void crowd(size_t permits, aw_fn *first) {
     memset(&semaphore, 0x55, sizeof semaphore);
     aw_semaphore_init(&semaphore, permits);
     OK(aw_gather((aw_call[]){{first, "A", 0}, {visit, "B", 0}, {visit, "C", 0}}, 3));
-    EXPECT(semaphore.permits, permits, "Everybody has left, so every permit must be back.");
+    EXPECT(semaphore.permits, permits,
+           "Everybody has left, so the count must be what it was. aw_semaphore_release either\n"
+           "hands its permit to the first waiter or adds it to the count, never both.");
 }
 
 TASK_CHECK(the_limit_is_reached_and_kept, "A release wakes the first waiter.") {

@@ -226,6 +226,23 @@ CASE(the_count_of_connections_holds_while_they_are_made_or_refused, LIMIT, ANY) 
         expect_ok(&result[i], 1);
 }
 
+CASE(refused_connections_take_no_room_in_the_pool, LIMIT, ANY) {
+    enum { REFUSED = 100, ROUNDS = 5, URLS = REFUSED + 2 * ROUNDS };
+    server = practice_start(ARGS("--hosts", "2"));
+    int closed_port;
+    loopback_bind(&closed_port);
+    const char *refused = repeated(textf("http://127.0.0.1:%d/", closed_port), REFUSED);
+    const char *both =
+        textf("http://127.0.0.1:%d/bytes/1\nhttp://127.0.0.2:%d/bytes/1", server.port, server.port);
+    run_with((struct launch){.argv = ARGS("--json", "--timeout", "100", "-c", "1", "-i", "-"),
+                             .input = textf("%s%s", refused, repeated(both, ROUNDS)),
+                             .hard_files = 80});
+    EXPECT(count_ok(results(URLS), URLS) == URLS - REFUSED, "only the refused URLs to fail");
+    long connections = practice_stats(server).connections;
+    EXPECT(connections == 2, "one connection to each of the two origins, not %ld in all",
+           connections);
+}
+
 CASE(a_connection_is_kept_only_after_a_whole_reply_that_allows_it, LIMIT, ANY) {
     int port, listener = loopback_bind(&port);
     listen(listener, 8);

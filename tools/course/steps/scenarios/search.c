@@ -188,6 +188,14 @@ static void print_trial(const char *introduction) {
     fflush(stdout);
 }
 
+static const char *rule_of_order(int step) {
+    if (step == 5)
+        return " Timers fire earliest first, and at equal times in the order\n"
+               "in which they were started. Is your heap in order after each start, stop and "
+               "firing?";
+    return step >= 7 ? " Tasks that are ready together may run in any order." : "";
+}
+
 static void fail_alone(struct scenario scenario) {
     struct scenario small = scenario;
     shrink(&small, fails_in_haste);
@@ -197,8 +205,7 @@ static void fail_alone(struct scenario scenario) {
     }
     print_trial("A random scenario went wrong. This is as much of it as the fault needs:");
     run_trial();
-    check_fail("The first difference is marked. Tasks that are ready together may run in any "
-               "order.");
+    check_fail("The first difference is marked.%s", rule_of_order(scenario.step));
 }
 
 /* The scenario was right in a process of its own, so run those before it too. */
