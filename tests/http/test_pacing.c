@@ -51,7 +51,7 @@ static int judge_failures(void *unused) {
     (void)unused;
     aw_retry policy = {.retries = 1};
     for (int status = 200; status < 600; status++) {
-        char digits[4];
+        char digits[12];
         snprintf(digits, sizeof digits, "%d", status);
         bool transient = strstr("408 429 502 503 504 520 521 522 524", digits);
         cr_assert_eq(backoff(&policy, 1, reply(status, -1)) > 0, transient, "%d", status);

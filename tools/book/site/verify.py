@@ -24,7 +24,8 @@ class Document(HTMLParser):
             if value and name in ("id", "name"):
                 self.anchors.add(value)
             elif value and name in ("href", "xlink:href", "src", "srcset", "data", "poster"):
-                (self.links if tag == "a" else self.loads).add(value)
+                followed = tag == "a" or ("rel", "canonical") in attrs
+                (self.links if followed else self.loads).add(value)
 
 
 def problems(site: Path, root: str = "/") -> list[str]:

@@ -5,6 +5,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import files
@@ -55,6 +56,10 @@ def prune() -> None:
     """Removes the entries that have gone unused for longest."""
     folders = list(FOLDER.glob("*"))
     if len(folders) > MAX_ENTRIES:
-        for used, folder in sorted((each.stat().st_mtime, each) for each in folders)[:-MAX_ENTRIES]:
-            if used < time.time() - MAYBE_IN_USE_SECONDS:
+        used = {}
+        for folder in folders:
+            with suppress(FileNotFoundError):  # Another process has just finished or removed it.
+                used[folder] = folder.stat().st_mtime
+        for folder in sorted(used, key=used.__getitem__)[:-MAX_ENTRIES]:
+            if used[folder] < time.time() - MAYBE_IN_USE_SECONDS:
                 shutil.rmtree(folder, ignore_errors=True)
