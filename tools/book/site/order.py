@@ -80,15 +80,14 @@ def course() -> list[Path]:
     after = steps()
     pages = list(dict.fromkeys(page for lesson in lessons()
                                for page in (lesson, *after.get(lesson, []))))
-    # What a stage keeps in a subfolder, such as its drills, comes before the page of that folder
-    # that it leads to. Otherwise it ends the folder, or else the stage.
+    # What a stage keeps in a subfolder, such as its drills, comes before the page that it leads to,
+    # or else ends the stage.
     for extra in sorted(Path().glob("[0-9][0-9]_*/*/*.md")):
         if extra not in pages and not extra.name.startswith("step-"):
-            near = ([page for page in pages if page.parent == extra.parent]
-                    or [page for page in pages if stage_of(page) == stage_of(extra)])
+            stage = [page for page in pages if stage_of(page) == stage_of(extra)]
             following = next_page(extra)
-            leads_on = following in near and following.parent == extra.parent
-            pages.insert(pages.index(following) if leads_on else pages.index(near[-1]) + 1, extra)
+            at = pages.index(following) if following in stage else pages.index(stage[-1]) + 1
+            pages.insert(at, extra)
     return pages
 
 
