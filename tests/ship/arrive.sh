@@ -32,12 +32,13 @@ mkdir packages
 for name in libevent jansson zlib; do
     cp "$(pkg-config --variable=pcfiledir $name)/$name.pc" packages
 done
-mkdir -p include/curl bin
-for header in curl/curl.h zstd.h gumbo.h csv.h liburing.h; do
-    echo '#error not installed' >include/$header
-done
+architecture=$(cc -print-multiarch)
+mkdir bin && cp -rs /usr/include include
+rm -rf include/{.,"$architecture"}/{curl,brotli,zstd.h,gumbo.h,expat.h,liburing.h}
+CPPFLAGS="-nostdinc -isystem $(cc -print-file-name=include)"
+CPPFLAGS+=" -isystem $scratch/include/$architecture -isystem $scratch/include"
 printf '#!/bin/sh\nexit 1\n' >bin/apt-get && chmod +x bin/apt-get
-export PKG_CONFIG_LIBDIR=$scratch/packages CPATH=$scratch/include PATH=$scratch/bin:$PATH CFLAGS=-O0
+export PKG_CONFIG_LIBDIR=$scratch/packages CPPFLAGS PATH=$scratch/bin:$PATH CFLAGS=-O0
 cd origin
 
 { run make -C 04_callbacks run && said '^10 ok' && ! said Missing; } || fail 'a socket program does not run'
