@@ -15,6 +15,7 @@ typedef struct {
     double delay;          /* the minimum interval between two starts */
     double max_pause;      /* the longest that the host is waited for; 60 */
     unsigned max_failures; /* beyond that, before it is given up on; 12, and 0 for never */
+    unsigned in_flight;    /* requests under way, other than the one that is being reported */
     bool last_url;         /* no other URL can test the host, so one failure opens the breaker */
     /* May be read. */
     bool answered;     /* the host has served a request */
@@ -33,6 +34,7 @@ typedef struct {
         double since, noticed; /* when the first of these failures started, and ended */
         double strikes_from;   /* no request that started earlier is one */
         float chance;          /* of so many in a row on a host that is up; 0 without any */
+        unsigned length, held; /* URLs in it; those that failure_share does not include yet */
     } run;
     struct {
         double since;
@@ -41,7 +43,8 @@ typedef struct {
     struct {
         double at;
         float gap, period, progress; /* the gap shrinks to 90% of this in one period */
-        float evidence;              /* at 1, refusals are taken for a limit */
+        float evidence;              /* for a limit; 1 is enough */
+        bool convinced;              /* it was, whatever the requests in flight would bring */
     } slowed;
     aw_semaphore turn;
 } aw_throttle;

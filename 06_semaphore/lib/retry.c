@@ -63,6 +63,16 @@ static int fail_unsent(aw_http *client, const aw_request *request, refusal reaso
     return aw_http_send(client, &unsent, response);
 }
 
+static int send_counted(aw_http *client, aw_throttle *throttle, const aw_request *request,
+                        aw_response *response) {
+    if (throttle)
+        throttle->in_flight++;
+    int error = aw_http_send(client, request, response);
+    if (throttle)
+        throttle->in_flight--;
+    return error;
+}
+
 /* The throttle comes after the permit. The other way round, tasks that had passed it at a polite
  * pace would gather at the semaphore, and could then start together. */
 static int attempt(aw_http *client, aw_retry *policy, const aw_request *request,
@@ -77,7 +87,7 @@ static int attempt(aw_http *client, aw_retry *policy, const aw_request *request,
             fail_unsent(client, request,
                         (refusal){error, error == -EHOSTDOWN ? throttle->cause : NULL}, response);
     else
-        error = aw_http_send(client, request, response);
+        error = send_counted(client, throttle, request, response);
     bool hosts_fault = throttle && aw_throttle_report(throttle, response);
     *excused += hosts_fault || response->advanced;
     if (policy->semaphore)

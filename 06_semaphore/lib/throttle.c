@@ -1,8 +1,10 @@
 /* A failure does not say whose fault it is: the URL's, the host's, or ours for asking too fast. So
  * one failure decides nothing. The throttle learns what share of a host's URLs fail anyway, and
- * acts only on what that share cannot explain. */
+ * acts only on what that share cannot explain. Failures come back sooner than bodies do, so it
+ * takes the requests that are still in flight for successes. */
 #include "aw_throttle.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "transient.h"
@@ -12,6 +14,8 @@ static const double UNLIKELY = 2e-5;   /* just over the chance of eight of those
 static const double MIN_PROBE_GAP = 0.1, MAX_PROBE_GAP = 5;
 static const double OUTAGE_SECONDS = 3; /* a longer silence says nothing about the rate */
 static const double BETA = 0.9;         /* the share of the accepted rate that we drop to */
+static const double SUCCESS_ODDS =
+    0.5; /* over a limit, half of the good requests are refused, say */
 static const double MIN_GAP = 1e-5, MAX_GAP = 2;
 static const double TIMER_SLACK = 0.002;
 
@@ -56,6 +60,8 @@ static void count_accepted(aw_throttle *throttle, double now) {
 static void weigh(aw_throttle *throttle, double odds) {
     double enough = 2 + 0.85 * log1p(accepted_rate(throttle));
     throttle->slowed.evidence = (float)fmax(0, throttle->slowed.evidence + log(odds) / enough);
+    throttle->slowed.convinced |=
+        throttle->slowed.evidence + throttle->in_flight * log(SUCCESS_ODDS) / enough >= 1;
 }
 
 /* Seconds: enough for a backoff and a few requests. */
@@ -66,7 +72,7 @@ static double recently(const aw_throttle *throttle) {
 /* Triples the gap, but never to much less than the host has just accepted. The first limit is a
  * guess, and is left soon; one that is met again is kept for dozens of requests. */
 static void slow_down(aw_throttle *throttle, double now) {
-    if (throttle->slowed.evidence < 1 || !throttle->answered || throttle->incurable)
+    if (!throttle->slowed.convinced || !throttle->answered || throttle->incurable)
         return;
     double longest = fmin(1 / (BETA * accepted_rate(throttle)), MAX_GAP);
     double gap = fmin(3 * fmax(throttle->gap, now - throttle->served_at), longest);
@@ -87,20 +93,27 @@ static void speed_up(aw_throttle *throttle, double now) {
     throttle->gap = gap > MIN_GAP ? gap : 0;
 }
 
-/* Over a limit, half of the requests that would have worked are refused, say. */
+static void learn_share(aw_throttle *throttle, bool failed) {
+    bool beyond_limit = throttle->gap && throttle->slowed.progress >= 1;
+    if (throttle->open || beyond_limit || throttle->slowed.convinced)
+        return;
+    throttle->samples = fminf(throttle->samples + 1, 100);
+    throttle->failure_share += ((float)failed - throttle->failure_share) / throttle->samples;
+}
+
+/* A run of failures may be an outage. Those that only overtook other requests are learnt later. */
 static void note_first_attempt(aw_throttle *throttle, const aw_response *response, double now) {
     bool failed = is_failure(response), refused = is_refusal(response->status);
     double usual = fmin(fmax(throttle->failure_share, 0.01), 0.95);
     throttle->first_attempt_at = now;
-    if (throttle->slowed.evidence < 1 && (refused || !failed))
-        weigh(throttle, refused ? (1 + usual) / 2 / usual : 0.5);
+    if (!throttle->slowed.convinced && (refused || !failed))
+        weigh(throttle, refused ? (1 - SUCCESS_ODDS * (1 - usual)) / usual : SUCCESS_ODDS);
     bool outage = failed && throttle->run.chance &&
                   (throttle->run.chance < 0.01 || response->started < throttle->run.noticed);
-    bool beyond_limit = throttle->gap && throttle->slowed.progress >= 1;
-    if (throttle->open || outage || beyond_limit || throttle->slowed.evidence >= 1)
-        return;
-    throttle->samples = fminf(throttle->samples + 1, 100);
-    throttle->failure_share += ((float)failed - throttle->failure_share) / throttle->samples;
+    if (outage)
+        throttle->run.held += throttle->run.length < throttle->in_flight;
+    else
+        learn_share(throttle, failed);
 }
 
 /* The circuit breaker */
@@ -111,14 +124,18 @@ static void extend_run(aw_throttle *throttle, const aw_response *response, doubl
         throttle->run.since = response->started;
         throttle->run.noticed = throttle->run.strikes_from = now;
         throttle->run.chance = 1;
+        throttle->run.length = 0;
     }
     bool first = response->attempts <= 1;
     throttle->failures += first;
+    throttle->run.length += first;
     if (throttle->open)
         return;
+    double usual = fmin(fmax(throttle->failure_share, DEAD_SHARE), 0.9);
     if (first && response->started >= throttle->run.noticed)
-        throttle->run.chance *= (float)fmin(fmax(throttle->failure_share, DEAD_SHARE), 0.9);
-    throttle->open = throttle->run.chance < UNLIKELY || (first && throttle->last_url) ||
+        throttle->run.chance = (float)fmax(throttle->run.chance * usual, FLT_MIN);
+    bool unlikely = throttle->run.chance < UNLIKELY && throttle->run.length > throttle->in_flight;
+    throttle->open = unlikely || (first && throttle->last_url) ||
                      (throttle->answered && is_unreachable(response->error));
     if (throttle->open && response->status) /* slower responses may yet be good */
         throttle->run.strikes_from = now;
@@ -180,11 +197,14 @@ static void note_success(aw_throttle *throttle, const aw_response *response, dou
         slow_down(throttle, now);
     }
     if (response->started >= throttle->run.noticed) {
+        for (; throttle->run.held; throttle->run.held--)
+            learn_share(throttle, true);
         if (throttle->open)
             close_breaker(throttle, now);
         throttle->run.chance = 0;
-        if (throttle->slowed.evidence >= 1)
+        if (throttle->slowed.convinced)
             throttle->slowed.evidence = 0;
+        throttle->slowed.convinced = false;
     }
     if (throttle->gap)
         speed_up(throttle, now);

@@ -186,3 +186,18 @@ Test(promises, flaky_urls_are_retried_and_the_delay_always_holds) {
         expect(lose_none(host).least_gap > host.delay - 1e-6);
     }
 }
+
+/* Refusals overtake the responses that started with them, and so come in long runs. */
+Test(promises, flaky_urls_do_not_slow_a_fast_host_down) {
+    for (unsigned i = 0; i < HOSTS / 3; i++) {
+        struct scenario host = healthy_host(i);
+        host.urls = 2000;
+        host.per_host = (size_t)ONE_OF(50, 100);
+        host.latency = ONE_OF(0.005, 0.02, 0.05);
+        host.flaky_at_first = true;
+        host.flaky_share = ONE_OF(0.05, 0.1, 0.2, 0.3);
+        host.flaky = any_failure(0);
+        double alone = (double)host.urls * (host.latency + 0.0005) / (double)host.per_host;
+        expect(lose_none(host).ended < 1.5 * alone + 0.6); /* the last retry backs off for 0.5 s */
+    }
+}

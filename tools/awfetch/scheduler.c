@@ -411,6 +411,7 @@ void scheduler_release(struct download *download, const aw_response *response) {
     download->attempts = response->attempts;
     download->status = (short)response->status;
     double down_until = throttle->down_until;
+    throttle->in_flight = host->active - 1;
     throttle->last_url = host->scheduler->limits.crawl && !host->fresh.count && host->active == 1;
     /* Under a limit of one at a time, a long download has all the others refused. */
     double oldest = aw_container(host->in_flight.next, struct download, link)->granted;
