@@ -140,16 +140,16 @@ static const target targets[] = {
 };
 
 static const finding findings[] = {
-    {"One after another, ten URLs of 180 ms took stage 01 %s, and blocking Python %s.", WALL, "ten",
-     "10 URLs", "01", "py-blocking"},
-    {"All at once, they took stage 05 %s, and asyncio %s.", WALL, "ten", "10 URLs", "05",
+    {"One after another, ten URLs of 180 ms took %s in stage 01, and %s in blocking Python.", WALL,
+     "ten", "10 URLs", "01", "py-blocking"},
+    {"All at once, they took %s in stage 05, and %s in asyncio.", WALL, "ten", "10 URLs", "05",
      "py-asyncio"},
     {"Your program took %s, to stage 05's %s.", WALL, "ten", "10 URLs", "yours", "05"},
     {"Stage 02 spins while it waits, and used %s of CPU. Stage 03 sleeps, and used %s.", CPU, "ten",
      "10 URLs", "02", "03"},
     {"For 1,000 URLs at once, stage 05 used %s of CPU, and asyncio %s.", CPU, "scale", "1,000",
      "05", "py-asyncio"},
-    {"On kept-alive connections, a request cost stage 06 %s of CPU, and aiohttp %s.",
+    {"On kept-alive connections, a request took %s of CPU in stage 06, and %s in aiohttp.",
      CPU_PER_REQUEST, "cost", "-c 100", "06", "aiohttp"},
     {0},
 };

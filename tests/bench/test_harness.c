@@ -197,11 +197,10 @@ Test(harness, the_page_opens_with_what_was_measured_and_claims_no_more) {
     only = "01,py-blocking";
     run_suite("bench", "ten", "PYTHON=python3", 0);
     const char *page = output("index.html"), *figure = strstr(page, "summary.svg");
-    const char *finding = strstr(page, "<li>One after another, ten URLs of 180 ms took stage 01 ");
+    const char *finding = strstr(page, "<li>One after another, ten URLs of 180 ms took ");
     cr_assert(finding && finding < figure && figure < strstr(page, "<h2>"), "%s", page);
     cr_assert(strstr(output("work/summary.tsv"), "Python, blocking"));
-    cr_assert(!strstr(page, "took stage 05") && !strstr(page, "median") &&
-              strstr(page, "one round"));
+    cr_assert(!strstr(page, "in stage 05") && !strstr(page, "median") && strstr(page, "one round"));
 }
 
 Test(harness, a_target_without_its_runs_is_not_met) {
