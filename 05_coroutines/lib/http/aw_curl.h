@@ -36,11 +36,12 @@ typedef struct {
     void *arg;
     int socket_error; /* may be read: the negative errno of a failure to make a socket, or 0 */
     /* Private. */
-    aw_link link;
-    struct aw_slot *slot;
-    struct aw_multis *multis;
+    aw_link in_queue, in_multi;
+    struct aw_multi *multi; /* NULL once it has ended */
     unsigned origin;
-    bool may_multiplex, cancelled, paused, unpause;
+    long version; /* of HTTP, as libcurl numbers them, that the origin has spoken; or 0 */
+    enum { AW_WAITING, AW_PROBING, AW_STARTED } state;
+    bool may_multiplex, prunes_dns, added, paused, cancelled;
 } aw_transfer;
 
 /* Starts fetching `url` on the next turn. Returns 0, and `done` will be called exactly once; or

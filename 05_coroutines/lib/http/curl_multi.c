@@ -13,9 +13,8 @@
 #include <unistd.h>
 
 typedef struct aw_curl_socket {
-    aw_loop *loop;
-    aw_multi *multi;  /* meaningful while `wanted` */
-    const CURL *easy; /* likewise */
+    aw_multi *multi;  /* meaningful while `wanted` or `watched` */
+    const CURL *easy; /* likewise, and only to compare */
     int fd;
     unsigned wanted, watched; /* AW_READ and AW_WRITE: by libcurl, and on the loop */
     /* Only for such a socket does every libcurl promise to call on_close. Others, such as a
@@ -40,7 +39,7 @@ static curl_socket *find_or_add(aw_multis *multis, int fd) {
         multis->sockets = sockets;
     }
     if (!multis->sockets[fd] && (multis->sockets[fd] = malloc(sizeof(curl_socket))))
-        *multis->sockets[fd] = (curl_socket){.loop = multis->loop, .fd = fd};
+        *multis->sockets[fd] = (curl_socket){.fd = fd};
     return multis->sockets[fd];
 }
 
@@ -71,6 +70,10 @@ static void note_kept_alive(aw_multis *multis, CURL *easy) {
         entry->kept_alive = true;
 }
 
+static aw_transfer *transfer_at(aw_link *link) {
+    return aw_container(link, aw_transfer, in_multi);
+}
+
 /* Tells libcurl that fd is ready for `events`, and reports the transfers that this ends. */
 static void drive(aw_multi *multi, curl_socket_t fd, int events) {
     int count;
@@ -81,19 +84,24 @@ static void drive(aw_multi *multi, curl_socket_t fd, int events) {
     for (CURLMsg *message; (message = curl_multi_info_read(multi->handle, &count));) {
         if (message->data.result == CURLE_OK)
             note_kept_alive(multi->multis, message->easy_handle);
-        multi->multis->ended(multi, message->easy_handle, message->data.result);
+        aw_link *link = multi->transfers.next;
+        while (transfer_at(link)->easy != message->easy_handle)
+            link = link->next;
+        multi->multis->ended(transfer_at(link), message->data.result);
     }
-    if (multi->broken)
-        multi->multis->ended(multi, NULL, CURLE_OUT_OF_MEMORY);
+    for (size_t left = multi->broken ? multi->busy : 0; left > 0; left--)
+        multi->multis->ended(transfer_at(multi->transfers.next), CURLE_OUT_OF_MEMORY);
     multi->broken = false;
 }
 
 static void unwatch(curl_socket *entry) {
     if (entry->watched)
-        aw_unwatch(entry->loop, entry->fd);
+        aw_unwatch(entry->multi->multis->loop, entry->fd);
     entry->watched = 0;
 }
 
+/* libcurl 7.88 can forget data that it has already read from an HTTP/2 connection, and wait for
+ * ever for more. This has it read the connection again. */
 static void recheck(const curl_socket *entry) {
     if (entry && entry->wanted & entry->watched & AW_READ && entry->multi->multiplexes)
         drive(entry->multi, entry->fd, CURL_CSELECT_IN);
@@ -106,11 +114,11 @@ static void on_ready(void *arg, unsigned events) {
         return;
     }
     aw_multi *multi = entry->multi;
-    size_t transfers = multi->transfers;
-    multi->last_ready = entry->fd;
+    size_t busy = multi->busy;
+    multi->last_ready = entry;
     drive(multi, entry->fd,
           (events & AW_READ ? CURL_CSELECT_IN : 0) | (events & AW_WRITE ? CURL_CSELECT_OUT : 0));
-    if (multi->transfers < transfers) /* a stream's end is when libcurl most often forgets */
+    if (multi->busy < busy) /* a stream's end is when libcurl most often forgets */
         recheck(entry);
 }
 
@@ -120,7 +128,8 @@ static void watch(curl_socket *entry) {
         return;
     if (!events)
         unwatch(entry);
-    else if (aw_watch(entry->loop, entry->fd, events | AW_BACKGROUND, on_ready, entry))
+    else if (aw_watch(entry->multi->multis->loop, entry->fd, events | AW_BACKGROUND, on_ready,
+                      entry))
         entry->multi->broken = true;
     else
         entry->watched = events;
@@ -149,7 +158,7 @@ static curl_socket_t on_open(void *arg, curlsocktype purpose, struct curl_sockad
     int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
     if (fd < 0 && errno != EAFNOSUPPORT) /* no IPv6 here: the next address tells the real story */
         transfer->socket_error = -errno;
-    curl_socket *entry = fd < 0 ? NULL : find_or_add(transfer->multis, fd);
+    curl_socket *entry = fd < 0 ? NULL : find_or_add(transfer->multi->multis, fd);
     if (entry) {
         entry->connection = true;
         unwatch(entry); /* if the number's last socket was closed unannounced, so was its watch */
@@ -160,7 +169,7 @@ static curl_socket_t on_open(void *arg, curlsocktype purpose, struct curl_sockad
 
 static void forget(curl_socket *entry) {
     unwatch(entry);
-    *entry = (curl_socket){.loop = entry->loop, .fd = entry->fd};
+    *entry = (curl_socket){.fd = entry->fd};
 }
 
 static int on_close(void *multis, curl_socket_t fd) {
@@ -178,7 +187,7 @@ static int on_timeout_change(CURLM *handle, long milliseconds, void *arg) {
     (void)handle;
     aw_multi *multi = arg;
     aw_loop *loop = multi->multis->loop;
-    if (milliseconds < 0 || multi->transfers == 0)
+    if (milliseconds < 0 || multi->busy == 0)
         aw_timer_stop(loop, &multi->timer);
     else if (aw_timer_start(loop, &multi->timer, (double)milliseconds / 1e3, on_timeout, multi))
         multi->broken = true;
@@ -186,9 +195,11 @@ static int on_timeout_change(CURLM *handle, long milliseconds, void *arg) {
 }
 
 int aw_multi_open(aw_multis *multis, aw_multi *multi) {
-    *multi = (aw_multi){.handle = curl_multi_init(), .multis = multis, .last_ready = -1};
+    *multi = (aw_multi){.handle = curl_multi_init(), .multis = multis};
     if (!multi->handle)
         return -ENOMEM;
+    aw_list_init(&multi->transfers);
+    aw_list_append(&multis->all, &multi->link);
     multis->raises_sigpipe = curl_version_info(CURLVERSION_NOW)->version_num < 0x075700;
     curl_multi_setopt(multi->handle, CURLMOPT_SOCKETFUNCTION, on_interest);
     curl_multi_setopt(multi->handle, CURLMOPT_SOCKETDATA, multi);
@@ -204,6 +215,7 @@ int aw_multi_open(aw_multis *multis, aw_multi *multi) {
 }
 
 void aw_multi_close(aw_multi *multi) {
+    aw_list_remove(&multi->link);
     block_sigpipe(multi->multis, true);
     curl_multi_cleanup(multi->handle);
     block_sigpipe(multi->multis, false);
@@ -220,52 +232,83 @@ void aw_multis_free(aw_multis *multis) {
     free(multis->sockets);
 }
 
-CURLMcode aw_multi_add(aw_multi *multi, aw_transfer *transfer) {
-    multi->transfers++;
+void aw_multi_join(aw_multi *multi, aw_transfer *transfer) {
+    transfer->multi = multi;
+    aw_list_append(&multi->transfers, &transfer->in_multi);
+    multi->busy++;
+}
+
+CURLMcode aw_multi_add(aw_transfer *transfer) {
+    transfer->added = true;
+    transfer->multi->added++;
     curl_easy_setopt(transfer->easy, CURLOPT_OPENSOCKETFUNCTION, on_open);
     curl_easy_setopt(transfer->easy, CURLOPT_OPENSOCKETDATA, transfer);
     curl_easy_setopt(transfer->easy, CURLOPT_CLOSESOCKETFUNCTION, on_close);
-    curl_easy_setopt(transfer->easy, CURLOPT_CLOSESOCKETDATA, multi->multis);
-    return curl_multi_add_handle(multi->handle, transfer->easy);
+    curl_easy_setopt(transfer->easy, CURLOPT_CLOSESOCKETDATA, transfer->multi->multis);
+    return curl_multi_add_handle(transfer->multi->handle, transfer->easy);
+}
+
+static void note_version(aw_transfer *transfer) {
+    if (transfer->added)
+        curl_easy_getinfo(transfer->easy, CURLINFO_HTTP_VERSION, &transfer->version);
+    transfer->multi->multiplexes |= transfer->version >= CURL_HTTP_VERSION_2_0;
 }
 
 /* A connection has its own copy of the closing callback, so it still reaches on_close. */
-void aw_multi_remove(aw_multi *multi, aw_transfer *transfer) {
-    if (--multi->transfers == 0)
+void aw_multi_leave(aw_transfer *transfer) {
+    aw_multi *multi = transfer->multi;
+    note_version(transfer);
+    aw_list_remove(&transfer->in_multi);
+    if (--multi->busy == 0)
         aw_timer_stop(multi->multis->loop, &multi->timer);
     block_sigpipe(multi->multis, true);
     curl_multi_remove_handle(multi->handle, transfer->easy);
     block_sigpipe(multi->multis, false);
     curl_easy_setopt(transfer->easy, CURLOPT_OPENSOCKETFUNCTION, NULL);
     curl_easy_setopt(transfer->easy, CURLOPT_CLOSESOCKETFUNCTION, NULL);
+    transfer->multi = NULL;
 }
 
-/* libcurl writes each HTTP/2 request by itself, which doubles its cost. A turn's requests are most
- * likely for the connection whose responses have just made room for them. */
-static void set_cork(aw_multi *multi, int corked) {
-    const curl_socket *entry = find(multi->multis, multi->last_ready);
+static void set_cork(const curl_socket *entry, int corked) {
     if (entry && entry->connection)
         setsockopt(entry->fd, IPPROTO_TCP, TCP_CORK, &corked, sizeof corked);
 }
 
-void aw_multi_run(aw_multi *multi, bool cork) {
-    if (cork)
-        set_cork(multi, true);
-    drive(multi, CURL_SOCKET_TIMEOUT, 0);
-    if (cork)
-        set_cork(multi, false);
+/* libcurl writes each HTTP/2 request by itself, which adds half to its cost. A turn's requests are
+ * most likely for the connection whose responses have just made room for them, so that is corked.
+ */
+void aw_multis_run(aw_multis *multis) {
+    for (aw_link *link = multis->all.next; link != &multis->all; link = link->next) {
+        aw_multi *multi = aw_container(link, aw_multi, link);
+        if (multi->added == 0)
+            continue;
+        curl_socket *corked = multi->multiplexes && multi->added > 2 ? multi->last_ready : NULL;
+        multi->added = 0;
+        set_cork(corked, true);
+        drive(multi, CURL_SOCKET_TIMEOUT, 0);
+        set_cork(corked, false);
+    }
 }
 
-void aw_multis_recheck(aw_multis *multis) {
+void aw_multis_sweep(aw_multis *multis) {
+    for (aw_link *link = multis->all.next; link != &multis->all; link = link->next) {
+        aw_multi *multi = aw_container(link, aw_multi, link);
+        for (aw_link *each = multi->transfers.next; each != &multi->transfers; each = each->next)
+            note_version(transfer_at(each));
+        if (multi->busy > 0)
+            drive(multi, CURL_SOCKET_TIMEOUT, 0);
+    }
     for (size_t fd = 0; fd < multis->socket_count; fd++)
         recheck(multis->sockets[fd]);
 }
 
-void aw_multi_mute(aw_multi *multi, const CURL *easy, bool muted) {
-    for (size_t fd = 0; fd < multi->multis->socket_count; fd++) {
-        curl_socket *entry = multi->multis->sockets[fd];
-        if (entry && entry->wanted && entry->easy == easy) {
-            entry->muted = muted;
+void aw_multi_mute(aw_transfer *transfer, bool muted) {
+    const aw_multis *multis = transfer->multi->multis;
+    note_version(transfer);
+    for (size_t fd = 0; fd < multis->socket_count; fd++) {
+        curl_socket *entry = multis->sockets[fd];
+        if (entry && entry->wanted && entry->easy == transfer->easy) {
+            entry->muted = muted && transfer->version < CURL_HTTP_VERSION_2_0;
             watch(entry);
         }
     }

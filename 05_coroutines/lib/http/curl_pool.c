@@ -2,140 +2,139 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/resource.h>
+#include <string.h>
 
-enum { MAX_ORIGIN_CHANGES = 1024, MIN_RETIRED = 2 };
+enum { SHARD_SLOTS = 64, ORIGINS_PER_PRUNE = 256, DNS_CACHE_SECONDS = 60 };
 
-static size_t default_budget(void) {
-    struct rlimit files;
-    bool few = getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur < 512;
-    return few ? files.rlim_cur / 2 : 256;
+/* It remembers the origin that last used it, whose connection is probably still open. */
+typedef struct {
+    unsigned origin;
+    int version;
+} free_slot;
+
+typedef struct {
+    aw_multi multi;
+    unsigned new_origins; /* transfers that found no slot of their origin's */
+    size_t free_count;
+    free_slot free[SHARD_SLOTS]; /* the longest unused first */
+} shard;
+
+static shard *shard_at(aw_link *link) {
+    return aw_container(link, shard, multi.link);
 }
 
-void aw_pool_init(aw_pool *pool, size_t connections) {
-    pool->budget = connections ? connections : default_budget();
-    aw_list_init(&pool->shards);
-    aw_list_init(&pool->available);
-    for (size_t i = 0; i < AW_ORIGIN_BUCKETS; i++)
-        aw_list_init(&pool->origins[i].free_slots);
+static size_t slots_of(const shard *self) {
+    return self->multi.busy + self->free_count;
 }
 
-/* Leaves no way for another transfer to find the shard. */
-static void retire(aw_pool *pool, aw_shard *shard) {
-    pool->retired += !shard->retired;
-    shard->retired = true;
-    aw_list_remove(&shard->in_available);
-    for (size_t i = 0; i < shard->size; i++)
-        aw_list_remove(&shard->slots[i].in_bucket);
-    for (size_t i = 0; i < AW_ORIGIN_BUCKETS; i++)
-        if (pool->origins[i].latest && pool->origins[i].latest->shard == shard)
-            pool->origins[i].latest = NULL;
-    curl_multi_setopt(shard->multi.handle, CURLMOPT_MAXCONNECTS, 1L); /* each ending closes one */
+/* A hash (FNV-1a) of the scheme, host and port as written. A collision costs only some reuse. */
+static unsigned hash_origin(const char *url) {
+    const char *scheme_end = strstr(url, "://");
+    const char *host = scheme_end ? scheme_end + 3 : url;
+    const char *end = host + strcspn(host, "/?#");
+    unsigned hash = 2166136261U;
+    for (; url < end; url++)
+        hash = (hash ^ (unsigned char)*url) * 16777619U;
+    return hash;
 }
 
-void aw_pool_trim(aw_pool *pool, size_t slots) {
-    for (aw_link *link = pool->shards.previous; link != &pool->shards;) {
-        aw_shard *shard = aw_container(link, aw_shard, in_pool);
-        link = link->previous;
-        if (shard->busy > 0 || (!shard->retired && pool->slots <= slots))
-            continue;
-        retire(pool, shard);
-        pool->retired--;
-        pool->slots -= shard->size;
-        aw_list_remove(&shard->in_pool);
-        aw_multi_close(&shard->multi);
-        free(shard);
+/* A shard that this fills goes last, so a list of many hosts is evicted one shard at a time. To
+ * take the longest unused slot of all would close each connection just before its turn. */
+static void take_slot(aw_pool *pool, shard *self, size_t index) {
+    self->free_count--;
+    memmove(&self->free[index], &self->free[index + 1],
+            (self->free_count - index) * sizeof(free_slot));
+    if (self->free_count == 0) {
+        aw_list_remove(&self->multi.link);
+        aw_list_append(&pool->multis.all, &self->multi.link);
     }
 }
 
-/* Slots are added only to the newest shard. */
-static aw_shard *growing_shard(aw_pool *pool) {
-    if (aw_list_empty(&pool->shards))
+/* A connection for each slot: libcurl closes the oldest idle one to make room, and since there is
+ * always room, no transfer spends its timeout in libcurl's queue. */
+static shard *add_slot(aw_pool *pool, shard *self) {
+    if (!self &&
+        (!(self = calloc(1, sizeof *self)) || aw_multi_open(&pool->multis, &self->multi))) {
+        free(self);
         return NULL;
-    aw_shard *newest = aw_container(pool->shards.previous, aw_shard, in_pool);
-    return newest->size < AW_SHARD_SLOTS && !newest->retired ? newest : NULL;
-}
-
-static aw_slot *add_slot(aw_pool *pool) {
-    aw_shard *shard = growing_shard(pool);
-    if (!shard) {
-        if (!(shard = calloc(1, sizeof *shard)) || aw_multi_open(&pool->multis, &shard->multi)) {
-            free(shard);
-            return NULL;
-        }
-        aw_list_append(&pool->shards, &shard->in_pool);
-        aw_list_init(&shard->in_available);
-        aw_list_init(&shard->free_slots);
     }
-    aw_slot *slot = &shard->slots[shard->size++];
     pool->slots++;
-    slot->shard = shard;
-    aw_list_init(&slot->in_shard);
-    aw_list_init(&slot->in_bucket);
-    /* A connection for each slot: libcurl closes the oldest idle one to make room, and since there
-     * is always room, no transfer spends its timeout in libcurl's queue. */
-    curl_multi_setopt(shard->multi.handle, CURLMOPT_MAXCONNECTS, (long)shard->size);
-    curl_multi_setopt(shard->multi.handle, CURLMOPT_MAX_TOTAL_CONNECTIONS, (long)shard->size);
-    return slot;
+    curl_multi_setopt(self->multi.handle, CURLMOPT_MAXCONNECTS, (long)slots_of(self) + 1);
+    curl_multi_setopt(self->multi.handle, CURLMOPT_MAX_TOTAL_CONNECTIONS, (long)slots_of(self) + 1);
+    return self;
 }
 
-/* Best is a slot that this origin has left. Next is one in the shard where the origin last went,
- * which may have a connection to share. And a new slot is better than another origin's. */
-static aw_slot *choose_slot(aw_pool *pool, unsigned origin) {
-    aw_link *bucket = &pool->origins[origin % AW_ORIGIN_BUCKETS].free_slots;
-    for (aw_link *link = bucket->previous; link != bucket; link = link->previous) {
-        aw_slot *slot = aw_container(link, aw_slot, in_bucket);
-        if (slot->origin == origin)
-            return slot;
+/* Best is a slot that this origin has left. Next is one in the shard `beside`, which may have a
+ * connection to share. And a new slot is better than another origin's. */
+static shard *choose_slot(aw_pool *pool, aw_transfer *transfer, shard *beside) {
+    shard *growing = NULL, *victim = NULL;
+    for (aw_link *link = pool->multis.all.next; link != &pool->multis.all; link = link->next) {
+        shard *self = shard_at(link);
+        for (size_t i = self->free_count; i-- > 0;) {
+            if (self->free[i].origin == transfer->origin) {
+                transfer->version = self->free[i].version;
+                take_slot(pool, self, i);
+                return self;
+            }
+        }
+        growing = slots_of(self) < SHARD_SLOTS ? self : growing;
+        victim = !victim && self->free_count > 0 ? self : victim;
     }
-    const aw_slot *latest = pool->origins[origin % AW_ORIGIN_BUCKETS].latest;
-    aw_shard *shard = latest && latest->origin == origin ? latest->shard : NULL;
-    bool has_room = shard && shard->busy < shard->size;
-    bool may_add = pool->slots < pool->budget || aw_list_empty(&pool->available);
-    if (may_add && (!has_room || shard == growing_shard(pool)))
-        return add_slot(pool);
-    if (!has_room)
-        shard = aw_container(pool->available.next, aw_shard, in_available);
-    return aw_container(shard->free_slots.next, aw_slot, in_shard);
+    bool may_add = pool->slots < pool->budget || !victim;
+    bool has_room = beside && beside->free_count > 0;
+    shard *chosen = has_room ? beside : victim;
+    if (may_add && (!has_room || beside == growing))
+        chosen = add_slot(pool, growing);
+    else
+        take_slot(pool, chosen, 0);
+    transfer->prunes_dns = chosen && ++chosen->new_origins % ORIGINS_PER_PRUNE == 0;
+    return chosen;
 }
 
-int aw_slot_acquire(aw_pool *pool, aw_transfer *transfer) {
-    aw_slot *slot = choose_slot(pool, transfer->origin);
-    if (!slot)
+int aw_pool_join(aw_pool *pool, aw_transfer *transfer, const char *url) {
+    transfer->origin = hash_origin(url);
+    transfer->version = 0;
+    transfer->prunes_dns = false;
+    aw_transfer **latest = &pool->latest[transfer->origin % AW_ORIGIN_BUCKETS];
+    const aw_transfer *leader = *latest && (*latest)->origin == transfer->origin ? *latest : NULL;
+    shard *chosen = choose_slot(pool, transfer, leader ? shard_at(&leader->multi->link) : NULL);
+    if (!chosen)
         return -ENOMEM;
-    aw_list_remove(&slot->in_shard);
-    aw_list_remove(&slot->in_bucket);
-    if (++slot->shard->busy == slot->shard->size)
-        aw_list_remove(&slot->shard->in_available);
-    if (slot->origin != transfer->origin) {
-        slot->shard->origin_changes++;
-        slot->version = 0;
-    }
-    slot->state = AW_NOT_STARTED;
-    slot->transfer = transfer;
-    slot->easy = transfer->easy;
-    slot->origin = transfer->origin;
-    transfer->slot = pool->origins[slot->origin % AW_ORIGIN_BUCKETS].latest = slot;
-    /* A multi handle remembers each host that it has met, in tables that it walks for every
-     * transfer. So that a long list of hosts does not take quadratic time, it is replaced now and
-     * then. One slow transfer keeps its shard's idle connections open, so few may linger. */
-    if (slot->shard->origin_changes >= MAX_ORIGIN_CHANGES &&
-        pool->retired < MIN_RETIRED + pool->budget / 16 / AW_SHARD_SLOTS)
-        retire(pool, slot->shard);
+    aw_multi_join(&chosen->multi, transfer);
+    *latest = transfer;
+
+    /* After each transfer libcurl walks its DNS cache, which holds every host of the last minute.
+     * So that a long list of hosts does not take quadratic time, one now and then empties it. */
+    if (transfer->prunes_dns)
+        curl_easy_setopt(transfer->easy, CURLOPT_DNS_CACHE_TIMEOUT, 0L);
+
+    /* Transfers to an HTTPS origin can share a connection if it speaks HTTP/2, which only the
+     * handshake tells. So one probes, and those that follow it wait until its handshake is over. */
+    bool follows = leader && leader->multi == transfer->multi && !transfer->version;
+    if (follows)
+        transfer->version = leader->version;
+    if (!transfer->may_multiplex || transfer->version || (follows && leader->state == AW_STARTED))
+        transfer->state = AW_STARTED;
+    else
+        transfer->state = follows ? AW_WAITING : AW_PROBING;
     return 0;
 }
 
-void aw_slot_release(aw_pool *pool, aw_transfer *transfer) {
-    aw_slot *slot = transfer->slot;
-    transfer->slot = NULL;
-    slot->transfer = NULL;
-    slot->easy = NULL;
-    aw_shard *shard = slot->shard;
-    bool was_full = shard->busy-- == shard->size;
-    if (shard->retired)
-        return;
-    if (was_full)
-        aw_list_append(&pool->available, &shard->in_available);
-    aw_list_append(&shard->free_slots, &slot->in_shard);
-    aw_list_append(&pool->origins[slot->origin % AW_ORIGIN_BUCKETS].free_slots, &slot->in_bucket);
+void aw_pool_leave(aw_pool *pool, aw_transfer *transfer) {
+    shard *self = shard_at(&transfer->multi->link);
+    aw_multi_leave(transfer);
+    self->free[self->free_count++] = (free_slot){transfer->origin, (int)transfer->version};
+    if (pool->latest[transfer->origin % AW_ORIGIN_BUCKETS] == transfer)
+        pool->latest[transfer->origin % AW_ORIGIN_BUCKETS] = NULL;
+    if (transfer->prunes_dns)
+        curl_easy_setopt(transfer->easy, CURLOPT_DNS_CACHE_TIMEOUT, (long)DNS_CACHE_SECONDS);
+}
+
+void aw_pool_trim(aw_pool *pool, size_t slots) {
+    while (pool->slots > slots) {
+        shard *self = shard_at(pool->multis.all.previous);
+        pool->slots -= self->free_count;
+        aw_multi_close(&self->multi);
+        free(self);
+    }
 }
