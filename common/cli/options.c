@@ -38,6 +38,28 @@ void usage_error(const char *format, ...) {
     _exit(EXIT_USAGE); /* nothing else is buffered, and nothing has been freed */
 }
 
+size_t option_count(const char *name, size_t min, size_t max) {
+    size_t value;
+    if (text_to_count(optarg, min, max, &value))
+        usage_error("%s takes a whole number from %zu to %zu, not '%s'", name, min, max, optarg);
+    return value;
+}
+
+double option_seconds(const char *name, double min, int max) {
+    double value;
+    if (text_to_number(optarg, min, max, &value))
+        usage_error("%s takes seconds from %g to %d, not '%s'", name, min, max, optarg);
+    return value;
+}
+
+void option_refuse(int option, const char *word) {
+    if (option == ':')
+        usage_error("%s needs a value; see --help", word);
+    if (optopt && strncmp(word, "--", 2) != 0)
+        usage_error("unknown option -%c; see --help", optopt);
+    usage_error("unknown option %.*s; see --help", (int)strcspn(word, "="), word);
+}
+
 static _Noreturn void help(unsigned traits) {
     printf("Usage: %s [OPTION...] [URL...]\n"
            "Fetches each URL and prints its result. Given none, it fetches ten users from\n"
@@ -58,12 +80,11 @@ static _Noreturn void help(unsigned traits) {
     exit(EXIT_SUCCESS);
 }
 
-static void set_concurrency(struct options *options, const char *text) {
+static void set_concurrency(struct options *options) {
     if (!(options->traits & BOUNDED))
         usage_error(
             "-c does not apply here: only fetch_threads, fetch_processes and stage 06 take it");
-    if (text_to_count(text, 1, MAX_CONCURRENCY, &options->concurrency))
-        usage_error("-c takes a whole number from 1 to %d, not '%s'", MAX_CONCURRENCY, text);
+    options->concurrency = option_count("-c", 1, MAX_CONCURRENCY);
 }
 
 static void set_cacert(struct options *options, const char *path) {
@@ -82,11 +103,10 @@ static void set_option(struct options *options, int option, const char *word) {
         options->list = optarg;
         break;
     case 'c':
-        set_concurrency(options, optarg);
+        set_concurrency(options);
         break;
     case TIMEOUT:
-        if (text_to_number(optarg, 0.001, MAX_TIMEOUT, &options->timeout))
-            usage_error("--timeout takes seconds from 0.001 to %d, not '%s'", MAX_TIMEOUT, optarg);
+        options->timeout = option_seconds("--timeout", 0.001, MAX_TIMEOUT);
         break;
     case JSON:
         options->json = true;
@@ -105,12 +125,8 @@ static void set_option(struct options *options, int option, const char *word) {
         break;
     case 'h':
         help(options->traits);
-    case ':':
-        usage_error("%s needs a value; see --help", word);
     default:
-        if (optopt > 0 && optopt < TIMEOUT)
-            usage_error("unknown option -%c; see --help", optopt);
-        usage_error("unknown option %s; see --help", word);
+        option_refuse(option, word);
     }
 }
 

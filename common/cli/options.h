@@ -33,4 +33,11 @@ void options_parse(struct options *options, int argc, char **argv, unsigned trai
 /* Prints the program's name and a message, safe for a terminal, and exits with EXIT_USAGE. */
 _Noreturn void usage_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Each reads getopt's optarg as the value of the option `name`, or ends with a usage error. */
+size_t option_count(const char *name, size_t min, size_t max);
+double option_seconds(const char *name, double min, int max);
+
+/* The usage error for getopt's ':' or '?'. `word` is the last argument that it read. */
+_Noreturn void option_refuse(int option, const char *word);
+
 #endif

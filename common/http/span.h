@@ -38,6 +38,18 @@ static inline bool equals(struct span span, const char *word) {
     return span.size == strlen(word) && strncasecmp(span.data, word, span.size) == 0;
 }
 
+/* The length of the name that `text` starts with: a token, in the words of RFC 9110. */
+static inline size_t token_length(const char *text) {
+    return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+                        "!#$%&'*+-.^_`|~");
+}
+
+/* Whether text is "Name: value", on one line. */
+static inline bool is_header(const char *text) {
+    size_t name = token_length(text);
+    return name > 0 && text[name] == ':' && !strpbrk(text, "\r\n");
+}
+
 static inline bool to_number(struct span digits, int base, uint64_t *number) {
     *number = 0;
     for (size_t i = 0; i < digits.size; i++) {

@@ -29,6 +29,20 @@ HTTP_TEST(credentials, those_in_a_url_hold_throughout_its_origin_and_go_nowhere_
     cr_assert_not(strstr(away->requests[0], "Authorization"));
 }
 
+HTTP_TEST(credentials, either_half_may_be_missing_or_escaped_and_none_outlasts_its_request) {
+    const char *cases[][2] = {{"u:p", "dTpw"}, {"u", "dTo="},         {"u:", "dTo="},
+                              {":p", "OnA="},  {"u:a:b", "dTphOmI="}, {"%75:%3A;", "dTo6Ow=="}};
+    mock *server = SERVE({.data = OK_REPLY});
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        server->request_count = 0;
+        expect_error(get(url_at(textf("%s@127.0.0.1", cases[i][0]), server)), 0);
+        cr_assert(strstr(server->requests[0], textf("Basic %s\r\n", cases[i][1])), "%s",
+                  server->requests[0]);
+    }
+    expect_error(get(server->url), 0);
+    cr_assert_not(strstr(server->requests[1], "Authorization"));
+}
+
 HTTP_TEST(credentials, no_response_shows_them) {
     mock *other = SERVE({.data = OK_REPLY});
     mock *server = SERVE(redirect_to("relative"), redirect_to(with_credentials(other->url)));

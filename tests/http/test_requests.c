@@ -156,6 +156,7 @@ HTTP_TEST(proxies, other_hosts_use_the_proxy_and_loopback_does_not) {
     /* The name is only handed to our proxy, which answers for it. Nobody looks it up. */
     expect_error(get("http://127.0.0.1.invalid/"), 0);
     cr_assert(starts_with(proxy->requests[0], "GET http://127.0.0.1.invalid/"));
+    cr_assert(starts_with(server->requests[3], "GET / "));
 }
 
 HTTP_TEST(proxies, a_refused_tunnel_is_named_and_only_a_busy_proxy_is_worth_a_retry) {
@@ -205,7 +206,7 @@ HTTP_TEST(redirects, a_location_is_resolved_as_a_link_is) {
 
 HTTP_TEST(redirects, the_url_that_is_reported_is_the_one_that_was_sent) {
     const char *pieces[] = {"/",  "/", ".",  "..", "%2e",      "%2E", "%2f", "%7e", "a", "b c",
-                            "?q", "#", "\\", "\"", "\xc3\xa9", ";",   "%",   "{",   "@"};
+                            "?q", "#", "\\", "\"", "\xc3\xa9", ";",   "%",   "{",   "@", "?"};
     mock *server = SERVE({.data = ""}, {.data = OK_REPLY});
     struct rng rng = {9};
     for (int round = 0; round < 400; round++) {
@@ -217,9 +218,7 @@ HTTP_TEST(redirects, the_url_that_is_reported_is_the_one_that_was_sent) {
         server->request_count = !redirected;
         expect_error(get(redirected ? server->url : textf("%s%s", server->url, path + 1)), 0);
         const char *line = textf("GET /%s HTTP", response.url + strlen(server->url));
-        /* A newer libcurl puts escapes in upper case. */
-        cr_assert_eq(strncasecmp(server->requests[1], line, strlen(line)), 0, "%s: %s", line,
-                     server->requests[1]);
+        cr_assert(starts_with(server->requests[1], line), "%s: %s", line, server->requests[1]);
     }
 }
 

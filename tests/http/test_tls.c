@@ -207,3 +207,10 @@ HTTP_TEST(tls, a_stream_that_is_reset_in_its_body_is_a_failure) {
         cr_expect_eq(get(serve_kind(textf("h2-reset-%s", codes[i]))), -ECONNRESET, "%s: %s",
                      codes[i], response.cause);
 }
+
+/* libcurl takes NO_ERROR for the end of the stream, so only the body itself can tell. */
+HTTP_TEST(tls, a_reset_with_no_error_fails_a_body_that_is_sized_or_compressed) {
+    expect_error(get(serve_kind("h2-reset-0-sized")), -ECONNRESET);
+    int error = get(serve_kind("h2-reset-0-gzip"));
+    cr_assert(error == -EBADMSG || error == -ECONNRESET, "%s", response.cause);
+}

@@ -1,14 +1,19 @@
 """TLS servers that nghttpd cannot play: tls_server.py CERTIFICATE KEY KIND. Prints its port."""
+import gzip
 import itertools
 import socket
 import ssl
 import struct
 import sys
 import threading
+import time
 
 DATA, HEADERS, RST_STREAM, SETTINGS, GOAWAY = 0, 1, 3, 4, 7
 END_STREAM, END_HEADERS, ACK = 1, 4, 1
 STATUS_200 = b'\x88'
+# Headers in HPACK, and the start of a body that they show to be unfinished.
+UNFINISHED = {'sized': (b'\x0f\x0d\x019', b'half'),
+              'gzip': (b'\x0f\x0b\x04gzip', gzip.compress(b'half')[:-4])}
 
 certificate, key, kind = sys.argv[1:]
 context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -39,16 +44,19 @@ def serve_twin(peer: socket.socket) -> None:
         secure.sendall(b'HTTP/1.0 200 OK\r\nContent-Length: 14\r\n\r\n<a href=/next>')
 
 
-def answer_http2(stream: int, connection: int) -> bytes:
+def answer_http2(peer: socket.socket, stream: int, connection: int) -> bytes:
     head = frame(HEADERS, END_HEADERS, stream, STATUS_200)
     if kind == 'h2-goaway' and connection == 0:
         return frame(GOAWAY, 0, 0, bytes(8))
     if kind == 'h2-once' and stream > 1:
         return frame(DATA, 0, 0, b'stream 0 takes no data')
     if kind.startswith('h2-reset-'):
-        code = int(kind.rpartition('-')[2])
-        return head + frame(DATA, 0, stream, b'half') + frame(RST_STREAM, 0, stream,
-                                                              struct.pack('>I', code))
+        code, _, body = kind.removeprefix('h2-reset-').partition('-')
+        headers, data = UNFINISHED.get(body, (b'', b'half'))
+        peer.sendall(frame(HEADERS, END_HEADERS, stream, STATUS_200 + headers)
+                     + frame(DATA, 0, stream, data))
+        time.sleep(0.02 if body else 0)
+        return frame(RST_STREAM, 0, stream, struct.pack('>I', int(code)))
     return head + frame(DATA, END_STREAM, stream, b'ok')
 
 
@@ -64,7 +72,7 @@ def serve_http2(peer: socket.socket, connection: int) -> None:
         if frame_type == SETTINGS and not flags:
             peer.sendall(frame(SETTINGS, ACK, 0))
         elif frame_type in (DATA, HEADERS) and flags & END_STREAM:
-            peer.sendall(answer_http2(stream, connection))
+            peer.sendall(answer_http2(peer, stream, connection))
 
 
 def serve(peer: socket.socket, connection: int) -> None:

@@ -5,7 +5,6 @@
  * Each station has a header of its own and owns its state. All run on one thread, so none needs a
  * lock. This file builds them and joins them up. A function that can fail returns 0 or a negative
  * errno. */
-#include <curl/curl.h>
 #include <locale.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -21,7 +20,7 @@
 #include "progress.h"
 #include "trace.h"
 
-enum { IDLE_CONNECTIONS = 256, MAX_LARGE_BUFFERS = 128 };
+enum { IDLE_CONNECTIONS = 256 };
 
 /* What main owns. No station sees it. */
 struct program {
@@ -93,12 +92,6 @@ static int open_files(struct program *program) {
     return scan ? resume_remember(&program->resume, &list->fingerprint) : 0;
 }
 
-/* Each request has a buffer. Large ones save system calls, but not enough to pay for hundreds. */
-static int use_small_buffer(void *arg, void *easy) {
-    (void)arg;
-    return curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)CURL_MAX_WRITE_SIZE) ? -ENOMEM : 0;
-}
-
 static int open_stations(struct program *program) {
     const struct settings *settings = &program->settings;
     struct budget budget =
@@ -131,8 +124,6 @@ static int open_stations(struct program *program) {
                                .no_cookies = settings->no_cookies,
                                .no_netrc = settings->no_netrc,
                                .user_agent = AGENT "/" AWAIT_VERSION};
-    if (budget.requests > MAX_LARGE_BUFFERS)
-        options.configure = use_small_buffer;
     return aw_http_open(&options, &fetcher->client);
 }
 

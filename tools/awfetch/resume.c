@@ -129,8 +129,7 @@ static bool note_fits(const struct note *note, const struct fingerprint *list) {
 static int check_list(const struct resume *resume, const struct note *note, struct list *list) {
     if (note_fits(note, &list->fingerprint))
         return 0;
-    /* Version 1 took a title and the heading below it for URLs, and numbered the rest after them.
-     */
+    /* Version 1 took a title and the heading below it for URLs, and counted them. */
     int error = 0;
     if (note->count > list->fingerprint.count) {
         list->never_table = true;

@@ -47,7 +47,7 @@ static void destroy(void *arg) {
     aw_http *client = arg;
     aw_curl_destroy(client->driver);
     aw_exchanges_destroy(client);
-    aw_cookies_destroy(client->cookies);
+    aw_cookies_free(&client->cookies);
     aw_netrc_free(&client->netrc);
     free((char *)client->options.cacert);
     free((char *)client->options.user_agent);
@@ -80,9 +80,10 @@ int aw_http_open(const aw_http_options *options, aw_http **client) {
     made->options.max_redirects = given.max_redirects ? given.max_redirects : 10;
     made->options.cacert = given.cacert ? strdup(given.cacert) : NULL;
     made->options.user_agent = strdup(agent);
-    made->cookies = aw_cookies_create(!given.no_cookies);
+    aw_list_init(&made->cookies.jars);
+    made->cookies.enabled = !given.no_cookies;
     bool ready = (made->options.cacert || !given.cacert) && made->options.user_agent &&
-                 made->cookies && (given.no_netrc || !aw_netrc_read(&made->netrc));
+                 (given.no_netrc || !aw_netrc_read(&made->netrc));
     int error = ready ? aw_curl_create(made->loop, given.connections, &made->driver) : -ENOMEM;
     if (error)
         destroy(made);

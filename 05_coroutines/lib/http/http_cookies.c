@@ -3,74 +3,30 @@
  * gone unused the longest. A cookie counts as used by any request for its site and path. */
 #include "http_cookies.h"
 
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "aw_list.h"
 #include "url.h"
 
 enum {
     MAX_COOKIES = 3000,   /* in a jar (RFC 6265, 6.1) */
     MAX_PER_DOMAIN = 150, /* libcurl sends no more than this */
-    MAX_IDLE_JARS = 256,
-    HASHES = 4096
+    MAX_IDLE_JARS = 256
 };
 
-struct aw_jar {
-    aw_link link;
-    CURLSH *share;
-    size_t users;
-    size_t size, added; /* cookies at the last count, and since */
-    aw_cookies *cookies;
-    char credentials[];
-};
-
-struct aw_cookies {
-    aw_link jars; /* the last to be acquired is last */
-    bool enabled;
-    uint64_t requests;
-    uint64_t last_use[HASHES]; /* the number of the last request, by site and path */
-};
-
-aw_cookies *aw_cookies_create(bool enabled) {
-    aw_cookies *cookies = calloc(1, sizeof *cookies);
-    if (cookies) {
-        cookies->enabled = enabled;
-        aw_list_init(&cookies->jars);
-    }
-    return cookies;
-}
-
-static void free_jar(aw_jar *jar) {
+/* libcurl refuses while a handle is still set up to use the jar. */
+static void try_to_free(aw_jar *jar) {
+    if (curl_share_cleanup(jar->share) == CURLSHE_IN_USE)
+        return;
     aw_list_remove(&jar->link);
-    curl_share_cleanup(jar->share);
     free(jar);
 }
 
-void aw_cookies_destroy(aw_cookies *cookies) {
-    if (!cookies)
-        return;
+void aw_cookies_free(aw_cookies *cookies) {
     for (aw_link *link = cookies->jars.next, *next; link != &cookies->jars; link = next) {
         next = link->next;
-        free_jar(aw_container(link, aw_jar, link));
+        try_to_free(aw_container(link, aw_jar, link));
     }
-    free(cookies);
-}
-
-static aw_jar *make_jar(aw_cookies *cookies, const char *credentials) {
-    aw_jar *jar = malloc(sizeof *jar + strlen(credentials) + 1);
-    if (!jar)
-        return NULL;
-    *jar = (aw_jar){.share = curl_share_init(), .cookies = cookies};
-    aw_list_init(&jar->link);
-    memcpy(jar->credentials, credentials, strlen(credentials) + 1);
-    curl_share_setopt(jar->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION);
-    if (jar->share && (!cookies->enabled ||
-                       !curl_share_setopt(jar->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE)))
-        return jar;
-    free_jar(jar);
-    return NULL;
 }
 
 static aw_jar *find_or_make(aw_cookies *cookies, const char *credentials) {
@@ -81,12 +37,23 @@ static aw_jar *find_or_make(aw_cookies *cookies, const char *credentials) {
         if (strcmp(jar->credentials, credentials) == 0)
             return jar;
         if (jar->users == 0 && jar->credentials[0] && ++idle > MAX_IDLE_JARS)
-            free_jar(jar);
+            try_to_free(jar);
     }
-    return make_jar(cookies, credentials);
+    aw_jar *jar = malloc(sizeof *jar + strlen(credentials) + 1);
+    if (!jar)
+        return NULL;
+    *jar = (aw_jar){.share = curl_share_init()};
+    aw_list_init(&jar->link);
+    memcpy(jar->credentials, credentials, strlen(credentials) + 1);
+    if (!curl_share_setopt(jar->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_SSL_SESSION) &&
+        !(cookies->enabled &&
+          curl_share_setopt(jar->share, CURLSHOPT_SHARE, CURL_LOCK_DATA_COOKIE)))
+        return jar;
+    try_to_free(jar);
+    return NULL;
 }
 
-aw_jar *aw_jar_acquire(aw_cookies *cookies, const char *url, const char *authorization) {
+aw_jar *aw_cookies_find_jar(aw_cookies *cookies, const char *url, const char *authorization) {
     char *credentials = NULL;
     const char *user = url ? strchr(url, '/') + 2 : "";
     if (cookies->enabled && (url || authorization) &&
@@ -96,21 +63,10 @@ aw_jar *aw_jar_acquire(aw_cookies *cookies, const char *url, const char *authori
     aw_jar *jar = find_or_make(cookies, credentials ? credentials : "");
     free(credentials);
     if (jar) {
-        jar->users++;
         aw_list_remove(&jar->link);
         aw_list_append(&cookies->jars, &jar->link);
     }
     return jar;
-}
-
-void aw_jar_release(aw_jar *jar) {
-    if (jar)
-        jar->users--;
-}
-
-CURLcode aw_jar_attach(aw_jar *jar, CURL *easy) {
-    jar->users++;
-    return curl_easy_setopt(easy, CURLOPT_SHARE, jar->share);
 }
 
 /* FNV-1a, in either case and without slashes: "/a" and "/a/" are one path to us. */
@@ -133,11 +89,11 @@ static void note_use(aw_cookies *cookies, const char *url) {
     size_t length;
     const char *host = url_host_name(url, &length);
     unsigned hash = hash_site(host, length);
-    cookies->last_use[hash % HASHES] = ++cookies->requests;
+    cookies->last_use[hash % AW_COOKIE_HASHES] = ++cookies->requests;
     for (const char *path = url_path(url); *path == '/';) {
         size_t size = 1 + strcspn(path + 1, "/?");
         hash = hash_more(hash, path, size);
-        cookies->last_use[hash % HASHES] = cookies->requests;
+        cookies->last_use[hash % AW_COOKIE_HASHES] = cookies->requests;
         path += size;
     }
 }
@@ -155,7 +111,8 @@ static cookie read_cookie(const aw_cookies *cookies, const char *line, size_t po
     size_t size = strcspn(domain, "\t");
     const char *path = strchrnul(domain + size, '/');
     unsigned hash = hash_more(hash_site(domain, size), path, strcspn(path, "\t"));
-    return (cookie){line, position, cookies->last_use[hash % HASHES], hash_more(0, domain, size)};
+    return (cookie){line, position, cookies->last_use[hash % AW_COOKIE_HASHES],
+                    hash_more(0, domain, size)};
 }
 
 static int most_recent_first(const void *first, const void *second) {
@@ -167,11 +124,11 @@ static int most_recent_first(const void *first, const void *second) {
 
 /* libcurl cannot remove one cookie, so the jar is emptied and filled again. */
 static size_t keep_most_recent(CURL *easy, cookie *all, size_t count, size_t extra) {
-    unsigned of_domain[HASHES] = {0};
+    unsigned of_domain[AW_COOKIE_HASHES] = {0};
     size_t kept = 0;
     qsort(all, count, sizeof *all, most_recent_first);
     for (size_t i = 0; i < count && kept < MAX_COOKIES + extra; i++)
-        if (of_domain[all[i].domain % HASHES]++ < MAX_PER_DOMAIN + extra)
+        if (of_domain[all[i].domain % AW_COOKIE_HASHES]++ < MAX_PER_DOMAIN + extra)
             all[kept++] = all[i];
     if (kept < count && curl_easy_setopt(easy, CURLOPT_COOKIELIST, "ALL") == CURLE_OK)
         for (size_t i = kept; i-- > 0;)
@@ -179,22 +136,22 @@ static size_t keep_most_recent(CURL *easy, cookie *all, size_t count, size_t ext
     return kept;
 }
 
-void aw_jar_update(aw_jar *jar, CURL *easy, const char *url, size_t added, size_t requests) {
-    jar->added += jar->cookies->enabled ? added : 0;
+void aw_cookies_update(aw_cookies *cookies, aw_jar *jar, CURL *easy, const char *url, size_t added,
+                       size_t requests) {
+    jar->added += cookies->enabled ? added : 0;
     if (jar->size + jar->added > 0)
-        note_use(jar->cookies, url);
+        note_use(cookies, url);
     if (jar->added < (MAX_PER_DOMAIN + jar->size) / 4) /* a count is slow, so many share its cost */
         return;
-    struct curl_slist *lines = NULL;
+    struct curl_slist *lines = NULL, *line;
     curl_easy_getinfo(easy, CURLINFO_COOKIELIST, &lines);
     size_t count = 0;
-    for (const struct curl_slist *line = lines; line; line = line->next)
+    for (line = lines; line; line = line->next)
         count++;
     cookie *all = calloc(count + 1, sizeof *all);
     if (all) { /* or else the next request tries again */
-        count = 0;
-        for (const struct curl_slist *line = lines; line; line = line->next, count++)
-            all[count] = read_cookie(jar->cookies, line->data, count);
+        for (line = lines, count = 0; line; line = line->next, count++)
+            all[count] = read_cookie(cookies, line->data, count);
         jar->size = keep_most_recent(easy, all, count, requests);
         jar->added = 0;
     }

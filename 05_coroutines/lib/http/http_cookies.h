@@ -4,25 +4,37 @@
 #define HTTP_COOKIES_H
 
 #include <curl/curl.h>
-#include <stdbool.h>
+#include <stdint.h>
 
-typedef struct aw_cookies aw_cookies;
-typedef struct aw_jar aw_jar;
+#include "aw_list.h"
 
-/* NULL without memory. Unless `enabled`, there is one jar, and it keeps only TLS sessions. */
-aw_cookies *aw_cookies_create(bool enabled);
-void aw_cookies_destroy(aw_cookies *cookies);
+enum { AW_COOKIE_HASHES = 4096 };
+
+typedef struct {
+    aw_link link;
+    CURLSH *share;
+    size_t users;       /* requests, which count themselves; it is kept while there are any */
+    size_t size, added; /* cookies at the last count, and since */
+    char credentials[];
+} aw_jar;
+
+/* The owner sets up the first two fields, and zeroes the rest. */
+typedef struct {
+    aw_link jars; /* the last to be found is last */
+    bool enabled; /* or else there is one jar, which keeps only TLS sessions */
+    uint64_t requests;
+    uint64_t last_use[AW_COOKIE_HASHES]; /* the number of the last request, by site and path */
+} aw_cookies;
+
+void aw_cookies_free(aw_cookies *cookies);
 
 /* The jar for the credentials in a resolved URL and an Authorization header, either of which may be
- * NULL. The caller releases it. NULL without memory. */
-aw_jar *aw_jar_acquire(aw_cookies *cookies, const char *url, const char *authorization);
-void aw_jar_release(aw_jar *jar); /* ignores NULL */
+ * NULL. NULL without memory. */
+aw_jar *aw_cookies_find_jar(aw_cookies *cookies, const char *url, const char *authorization);
 
-/* Has a handle use a jar, which it holds until the caller releases it. */
-CURLcode aw_jar_attach(aw_jar *jar, CURL *easy);
-
-/* After the handle has requested `url` and been given `added` cookies, keeps its jar small. Each of
- * `requests` that run at once is allowed a cookie beyond the limits. For the loop's stack. */
-void aw_jar_update(aw_jar *jar, CURL *easy, const char *url, size_t added, size_t requests);
+/* Keeps a jar small, after `easy` has requested `url` with it and been given `added` cookies. Each
+ * of `requests` that run at once is allowed a cookie beyond the limits. For the loop's stack. */
+void aw_cookies_update(aw_cookies *cookies, aw_jar *jar, CURL *easy, const char *url, size_t added,
+                       size_t requests);
 
 #endif

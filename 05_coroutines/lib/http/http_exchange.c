@@ -8,7 +8,8 @@
 enum { MAX_SENDS = 3 }; /* of a request that keeps being lost over HTTP/2 */
 
 static void destroy(aw_exchange *exchange) {
-    aw_handle_close(exchange);
+    curl_easy_cleanup(exchange->transfer.easy);
+    curl_slist_free_all(exchange->headers);
     free(exchange->head.data);
     free(exchange);
 }
@@ -29,8 +30,6 @@ static void on_done(void *arg, CURLcode code) {
     aw_exchange *exchange = arg;
     exchange->code = code;
     exchange->running = false;
-    aw_jar_update(exchange->jar, exchange->transfer.easy, exchange->response->url,
-                  exchange->reading.cookies, exchange->client->most_busy);
     aw_body_decode(exchange);
 }
 

@@ -21,7 +21,7 @@ struct aw_http {
     aw_curl *driver;
     aw_http_options options; /* with strings of our own */
     bool proxies;            /* whether the environment names any */
-    aw_cookies *cookies;
+    aw_cookies cookies;
     aw_netrc netrc;
     struct aw_exchange *idle; /* a stack */
     size_t busy, most_busy;   /* exchanges under way: now, and at the peak */
@@ -50,7 +50,6 @@ typedef struct {
     size_t received;   /* bytes of body, before decoding */
     size_t range_size; /* how many a partial response must bring, or 0 */
     unsigned steps;    /* of decoding since the loop last had a turn */
-    unsigned cookies;  /* that the response sets */
     bool compressed;
     struct decoder *decoder; /* NULL if the bytes go straight through */
     unsigned long stream_id;
@@ -71,10 +70,9 @@ typedef struct aw_exchange {
     aw_http *client;
     struct aw_exchange *next_idle;
     aw_transfer transfer;
-    aw_jar *jar;
+    aw_jar *jar; /* lasts until the headers have come */
     struct curl_slist *headers;
     struct buffer head; /* the response's header lines so far, each ending in a NUL */
-    bool plain;         /* the handle is set up for a GET with nothing added */
     bool body_replaced, has_credentials, watches_refusals;
     bool single_use;
 
@@ -97,7 +95,6 @@ void aw_exchanges_destroy(aw_http *client);
 
 /* http_handle.c: what libcurl is told to send. */
 int aw_handle_open(aw_exchange *exchange, const aw_hop *hop);
-void aw_handle_close(aw_exchange *exchange);
 bool aw_handle_fits(const aw_exchange *exchange, const aw_request *request);
 int aw_handle_prepare(aw_exchange *exchange, const aw_hop *hop);
 

@@ -10,6 +10,7 @@
 
 enum {
     RECEIVE_SIZE = 65536,    /* a quarter of the system calls of libcurl's default */
+    MAX_LARGE_BUFFERS = 128, /* which is not enough to pay for thousands of them */
     MAX_MERGED_COOKIE = 4096 /* libcurl drops what would make its own header too long */
 };
 
@@ -32,12 +33,9 @@ static int on_sending(void *arg, char *address, char *own_address, int port, int
 }
 
 static CURLcode use_jar(aw_exchange *exchange, aw_jar *jar) {
-    if (exchange->jar == jar)
-        return CURLE_OK;
-    CURLcode code = aw_jar_attach(jar, exchange->transfer.easy);
-    aw_jar_release(exchange->jar);
+    bool same = exchange->jar == jar;
     exchange->jar = jar;
-    return code;
+    return same ? CURLE_OK : curl_easy_setopt(exchange->transfer.easy, CURLOPT_SHARE, jar->share);
 }
 
 static bool has_body(const aw_request *request) {
@@ -63,13 +61,12 @@ int aw_handle_open(aw_exchange *exchange, const aw_hop *hop) {
         curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip") ||
         curl_easy_setopt(easy, CURLOPT_PROXY, client->proxies ? NULL : ""))
         return -ENOMEM;
-    if (!client->proxies && !options->configure) /* or each request would parse all of no_proxy */
-        curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
     if (!options->no_cookies)
         curl_easy_setopt(easy, CURLOPT_COOKIEFILE, ""); /* turns cookies on, and reads no file */
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, "");
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, exchange->curl_error);
-    curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)RECEIVE_SIZE);
+    if (client->busy < MAX_LARGE_BUFFERS)
+        curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)RECEIVE_SIZE);
     curl_easy_setopt(easy, CURLOPT_HTTP_CONTENT_DECODING, 0L);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_sending);
@@ -79,12 +76,6 @@ int aw_handle_open(aw_exchange *exchange, const aw_hop *hop) {
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, aw_body_receive);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, exchange);
     return options->configure ? options->configure(options->configure_arg, easy) : 0;
-}
-
-void aw_handle_close(aw_exchange *exchange) {
-    curl_easy_cleanup(exchange->transfer.easy);
-    aw_jar_release(exchange->jar);
-    curl_slist_free_all(exchange->headers);
 }
 
 static CURLcode set_method(aw_exchange *exchange) {
@@ -134,25 +125,21 @@ static int set_headers(aw_exchange *exchange, const aw_hop *hop) {
     return curl_easy_setopt(exchange->transfer.easy, CURLOPT_COOKIE, cookie) ? -ENOMEM : error;
 }
 
-static CURLcode set_unescaped(CURL *easy, CURLoption option, const char *start, const char *end) {
-    if (start >= end) /* libcurl would take a length of 0 for "up to the NUL" */
-        return curl_easy_setopt(easy, option, "");
-    char *text = curl_easy_unescape(easy, start, (int)(end - start), NULL);
-    CURLcode code = text ? curl_easy_setopt(easy, option, text) : CURLE_OUT_OF_MEMORY;
-    curl_free(text);
-    return code;
-}
-
 /* Those in the URL `given`, if they may go here; or else the host's own. */
 static CURLcode set_credentials(aw_exchange *exchange, const char *given) {
     CURL *easy = exchange->transfer.easy;
     const char *url = exchange->response->url;
     if (given && url_shares_credentials(given, url)) {
         exchange->has_credentials = true;
-        const char *user = strchr(given, '/') + 2, *end = url_host(given) - 1;
-        const char *colon = memchr(user, ':', end - user);
-        CURLcode code = set_unescaped(easy, CURLOPT_USERNAME, user, colon ? colon : end);
-        return code ? code : set_unescaped(easy, CURLOPT_PASSWORD, colon ? colon + 1 : end, end);
+        const char *user = strchr(given, '/') + 2;
+        int size;
+        char *both = curl_easy_unescape(easy, user, (int)(url_host(given) - user), &size);
+        if (!both)
+            return CURLE_OUT_OF_MEMORY;
+        both[size - 1] = '\0'; /* the @ */
+        CURLcode code = curl_easy_setopt(easy, CURLOPT_USERPWD, both);
+        curl_free(both);
+        return code;
     }
     aw_netrc_entry entry = aw_netrc_find(&exchange->client->netrc, url);
     if (!entry.machine && !exchange->has_credentials) /* leaves any that `configure` has set */
@@ -162,20 +149,24 @@ static CURLcode set_credentials(aw_exchange *exchange, const char *given) {
     return code ? code : curl_easy_setopt(easy, CURLOPT_PASSWORD, entry.password);
 }
 
+/* libcurl would respell a target: some drop an empty query, and some change escapes. Only an HTTP
+ * proxy needs it in another form, and `configure` may have named one. */
+static CURLcode set_route(const aw_http *client, CURL *easy, const char *url) {
+    bool direct = !client->proxies || url_is_loopback(url);
+    if (client->proxies && curl_easy_setopt(easy, CURLOPT_NOPROXY, direct ? "*" : NULL))
+        return CURLE_OUT_OF_MEMORY;
+    const char *target = direct || url_is_https(url) ? url_path(url) : NULL;
+    return client->options.configure ? 0 : curl_easy_setopt(easy, CURLOPT_REQUEST_TARGET, target);
+}
+
 /* A handle keeps its options, so each is put back by the next hop that does without it. */
 int aw_handle_prepare(aw_exchange *exchange, const aw_hop *hop) {
-    const aw_http *client = exchange->client;
-    const aw_request *request = &hop->request;
     const char *url = exchange->response->url;
     CURL *easy = exchange->transfer.easy;
     exchange->transfer.may_multiplex = url_is_https(url);
-    aw_resend_watch(exchange, url_is_https(url) && !aw_request_is_idempotent(request));
-    bool plain = !request->method && !request->body && !request->headers && !request->resume;
-    bool failed =
-        (!(plain && exchange->plain) && (set_method(exchange) || set_headers(exchange, hop))) ||
-        use_jar(exchange, hop->jar) || set_credentials(exchange, hop->credentials_url) ||
-        (client->proxies &&
-         curl_easy_setopt(easy, CURLOPT_NOPROXY, url_is_loopback(url) ? "*" : NULL));
-    exchange->plain = plain && !failed;
+    aw_resend_watch(exchange, url_is_https(url) && !aw_request_is_idempotent(&hop->request));
+    bool failed = set_method(exchange) || set_headers(exchange, hop) ||
+                  use_jar(exchange, hop->jar) || set_credentials(exchange, hop->credentials_url) ||
+                  set_route(exchange->client, easy, url);
     return failed ? -ENOMEM : 0;
 }

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "http_exchange.h"
+#include "span.h"
 
 enum { MAX_HEAD_SIZE = 300 * 1024 }; /* as newer libcurls have it */
 
@@ -24,33 +25,29 @@ static double parse_retry_after(const char *value) {
     return when < 0 ? -1 : fmax(0, difftime(when, time(NULL)));
 }
 
-/* An error page that cannot be decoded is still that error. */
-static int check_framing(aw_exchange *exchange, const char *line) {
-    struct framing *framing = &exchange->reading.framing;
-    int error = framing_read(framing, line, strlen(line));
-    if (!error || (error == -EBADMSG && exchange->response->status / 100 != 2))
-        return 0;
-    return aw_response_fail(exchange->response, error, "%s", framing->problem);
-}
-
-/* One pass over the headers, for those that every response is checked for. */
+/* One pass over the headers, for those that every response is checked for. An error page that
+ * cannot be decoded is still that error. */
 static int read_headers(aw_exchange *exchange) {
     aw_response *response = exchange->response;
-    for (const char *line = response->headers, *value; *line; line += strlen(line) + 1) {
-        if (!strchr("CcRrSsTt", line[0]))
-            continue;
+    struct framing *framing = &exchange->reading.framing;
+    size_t cookies = 0;
+    for (const char *line = response->headers, *value;; line += strlen(line) + 1) {
+        int error = strchr("CcTt", line[0]) ? framing_read(framing, line, strlen(line)) : 0;
+        if (error && (error != -EBADMSG || response->status / 100 == 2))
+            return aw_response_fail(response, error, "%s", framing->problem);
+        if (!line[0])
+            break;
         if ((value = aw_header_value(line, "Content-Type"))) {
             size_t size = strnlen(value, sizeof response->content_type - 1);
             *(char *)mempcpy(response->content_type, value, size) = '\0';
-        } else if (aw_header_value(line, "Set-Cookie")) {
-            exchange->reading.cookies++;
         } else if ((value = aw_header_value(line, "Retry-After"))) {
             response->retry_after = parse_retry_after(value);
-        } else if (check_framing(exchange, line)) {
-            return response->error;
         }
+        cookies += aw_header_value(line, "Set-Cookie") != NULL;
     }
-    return check_framing(exchange, "");
+    aw_cookies_update(&exchange->client->cookies, exchange->jar, exchange->transfer.easy,
+                      response->url, cookies, exchange->client->most_busy);
+    return 0;
 }
 
 static int end_head(aw_exchange *exchange) {
@@ -73,23 +70,14 @@ static int end_head(aw_exchange *exchange) {
     return aw_body_begin(exchange);
 }
 
-static bool is_space(char c) {
-    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
-
-/* A line that starts with a space continues the one before (RFC 9112, 5.2). */
+/* Takes a line without its LF. One that starts with a space continues the last (RFC 9112, 5.2). */
 static int add_header(struct buffer *head, const char *line, size_t size) {
-    bool folded = is_space(line[0]) && head->end > 0;
-    size = strnlen(line, size);
-    while (size > 0 && is_space(line[size - 1]))
-        size--;
-    for (; size > 0 && is_space(line[0]); size--)
-        line++;
-    if (size == 0)
+    struct span text = trim((struct span){line, strnlen(line, size - (line[size - 1] == '\r'))});
+    if (text.size == 0)
         return 0;
-    if (folded)
+    if (text.data > line && head->end > 0)
         head->data[head->end - 1] = ' ';
-    int error = buffer_add(head, line, size + 1); /* with the line break, to be overwritten */
+    int error = buffer_add(head, text.data, text.size + 1); /* with a byte to be overwritten */
     if (!error)
         head->data[head->end - 1] = '\0';
     return error;
@@ -110,7 +98,7 @@ size_t aw_headers_receive(char *line, size_t one, size_t size, void *arg) {
         return end_head(exchange) ? 0 : size;
     if (exchange->head.end > MAX_HEAD_SIZE)
         aw_response_fail(exchange->response, -EPROTO, "the response's headers are too large");
-    else if (add_header(&exchange->head, line, size))
+    else if (add_header(&exchange->head, line, size - 1))
         aw_response_fail_errno(exchange->response, -ENOMEM);
     return exchange->response->error ? 0 : size;
 }

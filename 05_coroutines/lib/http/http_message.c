@@ -6,23 +6,22 @@
 #include <string.h>
 #include <strings.h>
 
+#include "buffer.h"
+
 static char no_body[1];
 
 const char *aw_header_value(const char *line, const char *name) {
+    if ((line[0] | 0x20) != (name[0] | 0x20)) /* quickly, for most lines */
+        return NULL;
     size_t size = strlen(name);
     if (strncasecmp(line, name, size) != 0 || line[size] != ':')
         return NULL;
     return line + size + 1 + strspn(line + size + 1, " \t");
 }
 
-const char *aw_request_method(const aw_request *request) {
-    if (request->method)
-        return request->method;
-    return request->body ? "POST" : "GET";
-}
-
 bool aw_request_method_is(const aw_request *request, const char *method) {
-    return strcmp(aw_request_method(request), method) == 0;
+    const char *implied = request->body ? "POST" : "GET";
+    return strcmp(request->method ? request->method : implied, method) == 0;
 }
 
 bool aw_request_is_idempotent(const aw_request *request) {
@@ -113,17 +112,14 @@ int aw_response_fail_errno(aw_response *response, int error) {
 }
 
 int aw_response_keep(aw_response *response, const void *data, size_t size) {
-    size_t needed = response->size + size + 1;
-    if (needed > response->capacity) {
-        size_t capacity = needed > 2 * response->capacity ? needed : 2 * response->capacity;
-        char *body = realloc(response->capacity > 0 ? response->body : NULL, capacity);
-        if (!body)
-            return -ENOMEM;
-        response->body = body;
-        response->capacity = capacity;
-    }
-    memcpy(response->body + response->size, data, size);
-    response->body[needed - 1] = '\0';
+    struct buffer body = {.data = response->capacity > 0 ? response->body : NULL,
+                          .end = response->size,
+                          .capacity = response->capacity};
+    if (buffer_reserve(&body, size + 1))
+        return -ENOMEM;
+    *(char *)mempcpy(body.data + body.end, data, size) = '\0';
+    response->body = body.data;
+    response->capacity = body.capacity;
     return 0;
 }
 

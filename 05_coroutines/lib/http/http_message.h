@@ -6,8 +6,7 @@
 
 const char *aw_header_value(const char *line, const char *name); /* NULL for another name */
 const char *aw_request_header(const aw_request *request, const char *name);
-const char *aw_request_method(const aw_request *request); /* given or implied */
-bool aw_request_method_is(const aw_request *request, const char *method);
+bool aw_request_method_is(const aw_request *request, const char *method); /* given or implied */
 
 void aw_response_begin(aw_response *response, const aw_request *request);
 void aw_response_forget_hop(aw_response *response);

@@ -9,13 +9,8 @@
 #include <strings.h>
 
 #include "http_exchange.h"
+#include "span.h"
 #include "url.h"
-
-/* The length of the name that `text` starts with: a token, in the words of RFC 9110. */
-static size_t token_length(const char *text) {
-    return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-                        "!#$%&'*+-.^_`|~");
-}
 
 /* Each of the next two returns what is wrong, or NULL. */
 static const char *check_url(const char *url) {
@@ -45,13 +40,10 @@ static int check_request(const aw_request *request, aw_response *response) {
     const char *problem = check_fields(request);
     if (problem)
         return aw_response_fail(response, -EINVAL, "%s", problem);
-    for (size_t i = 0; request->headers && request->headers[i]; i++) {
-        const char *header = request->headers[i];
-        size_t name = token_length(header);
-        if (name == 0 || header[name] != ':' || strpbrk(header, "\r\n"))
+    for (size_t i = 0; request->headers && request->headers[i]; i++)
+        if (!is_header(request->headers[i]))
             return aw_response_fail(response, -EINVAL,
                                     "header %zu is not one line of the form 'Name: value'", i + 1);
-    }
     return 0;
 }
 
@@ -79,15 +71,6 @@ static int resolve(aw_hop *hop, const char *base, const char *reference, char **
     hop->credentials_url = strdup(*url);
     memmove(credentials, credentials + size, strlen(credentials + size) + 1);
     return hop->credentials_url ? 0 : -ENOMEM;
-}
-
-/* Cookies stay with the credentials that the request has shown, wherever it is sent on to. */
-static int choose_jar(aw_http *client, aw_hop *hop, const aw_request *request) {
-    aw_jar *jar = aw_jar_acquire(client->cookies, hop->credentials_url,
-                                 aw_request_header(request, "Authorization"));
-    aw_jar_release(hop->jar);
-    hop->jar = jar;
-    return jar ? 0 : -ENOMEM;
 }
 
 /* Moves the response on to its location, changing the request as a browser would. */
@@ -147,11 +130,19 @@ static bool find_next_hop(aw_http *client, aw_hop *hop, aw_response *response) {
     return !response->error;
 }
 
-static void follow(aw_http *client, const aw_request *request, aw_hop *hop, aw_response *response) {
-    while (aw_response_fail_errno(response, choose_jar(client, hop, request)) == 0 &&
-           send_hop(client, hop, response) == -EREMOTEIO && !response->location &&
-           aw_response_is_redirect(response) && find_next_hop(client, hop, response))
-        continue;
+/* Cookies stay with the credentials that the request has shown, wherever it is sent on to. */
+static void follow(aw_http *client, aw_hop *hop, aw_response *response) {
+    const char *authorization = aw_request_header(&hop->request, "Authorization");
+    while (
+        (hop->jar = aw_cookies_find_jar(&client->cookies, hop->credentials_url, authorization))) {
+        hop->jar->users++;
+        int error = send_hop(client, hop, response);
+        hop->jar->users--;
+        if (error != -EREMOTEIO || response->location || !aw_response_is_redirect(response) ||
+            !find_next_hop(client, hop, response))
+            return;
+    }
+    aw_response_fail_errno(response, -ENOMEM);
 }
 
 int aw_http_send(aw_http *client, const aw_request *request, aw_response *response) {
@@ -169,8 +160,7 @@ int aw_http_send(aw_http *client, const aw_request *request, aw_response *respon
     else if (problem || (problem = check_url(given)))
         aw_response_fail(response, -EINVAL, "bad URL: %s", problem);
     else if (check_request(request, response) == 0)
-        follow(client, request, &hop, response);
-    aw_jar_release(hop.jar);
+        follow(client, &hop, response);
     free(hop.credentials_url);
     return response->error;
 }

@@ -10,7 +10,7 @@
 
 #include "bytes.h"
 #include "options.h"
-#include "text.h"
+#include "span.h"
 #include "url_list.h"
 
 static const char help[] =
@@ -82,20 +82,6 @@ static const struct option names[] = {
     {0},
 };
 
-static size_t count(const char *option, size_t min, size_t max) {
-    size_t value;
-    if (text_to_count(optarg, min, max, &value))
-        usage_error("%s takes a whole number from %zu to %zu, not '%s'", option, min, max, optarg);
-    return value;
-}
-
-static double seconds(const char *option, double min) {
-    double value;
-    if (text_to_number(optarg, min, 86400, &value))
-        usage_error("%s takes seconds from %g to 86400, not '%s'", option, min, optarg);
-    return value;
-}
-
 static size_t size(void) {
     char *unit;
     double value = strtod(optarg, &unit);
@@ -123,13 +109,6 @@ static void add_exclude(struct settings *settings) {
     settings->excludes = checked(reallocarray(settings->excludes, count, sizeof(regex_t)));
     if (!*optarg || regcomp(&settings->excludes[count - 1], optarg, REG_EXTENDED | REG_NOSUB))
         usage_error("--exclude needs a regular expression, such as '\\.pdf$', not '%s'", optarg);
-}
-
-static bool is_header(const char *text) {
-    const char *end = text;
-    while (isalnum((unsigned char)*end) || (*end && strchr("!#$%&'*+-.^_`|~", *end)))
-        end++;
-    return end > text && *end == ':' && !strpbrk(end, "\r\n");
 }
 
 /* A header may hold a secret, so no message repeats it. */
@@ -193,11 +172,11 @@ void settings_parse(struct settings *settings, int argc, char **argv) {
         // clang-format off
         switch (option) {
         case 'i': settings->list = path("-i", settings->list); break;
-        case 'c': settings->concurrency = count("-c", 1, 20000); break;
-        case 'p': settings->per_host = count("--per-host", 1, 20000); break;
-        case 'd': settings->delay = seconds("--delay", 0); break;
-        case 't': settings->timeout = seconds("--timeout", 0.001); break;
-        case 'r': settings->retries = count("--retries", 0, 1000); break;
+        case 'c': settings->concurrency = option_count("-c", 1, 20000); break;
+        case 'p': settings->per_host = option_count("--per-host", 1, 20000); break;
+        case 'd': settings->delay = option_seconds("--delay", 0, 86400); break;
+        case 't': settings->timeout = option_seconds("--timeout", 0.001, 86400); break;
+        case 'r': settings->retries = option_count("--retries", 0, 1000); break;
         case 's': settings->max_size = size(); break;
         case 'H': add_header(settings); break;
         case 'x': add_exclude(settings); break;
@@ -213,16 +192,11 @@ void settings_parse(struct settings *settings, int argc, char **argv) {
         case 'j': settings->json = true; break;
         case 'q': settings->quiet = true; break;
         case 'w': settings->crawl = true; break;
-        case 'D': settings->max_depth = count("--max-depth", 0, 1000000); break;
-        case 'P': settings->max_pages = count("--max-pages", 1, 100000000); break;
+        case 'D': settings->max_depth = option_count("--max-depth", 0, 1000000); break;
+        case 'P': settings->max_pages = option_count("--max-pages", 1, 100000000); break;
         case 'h': exit(fputs(help, stdout) < 0);
         case 'V': exit(printf("awfetch " AWAIT_VERSION "\n%s\n", curl_version()) < 0);
-        case ':': usage_error("%s needs a value; see --help", argv[optind - 1]);
-        default:
-            if (optopt && strncmp(argv[optind - 1], "--", 2) != 0)
-                usage_error("unknown option -%c; see --help", optopt);
-            usage_error("unknown option %.*s; see --help", (int)strcspn(argv[optind - 1], "="),
-                   argv[optind - 1]);
+        default: option_refuse(option, argv[optind - 1]);
         }
         // clang-format on
     }
