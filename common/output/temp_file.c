@@ -91,9 +91,13 @@ static int open_file(struct temp_file *temp, int flags) {
     return temp->open ? 0 : -errno;
 }
 
-static int create_file(struct temp_file *temp) {
+static int choose_name(struct temp_file *temp) {
     uint64_t number;
-    int error = getrandom(&number, sizeof number, 0) < 0 ? -errno : make_name(temp, number);
+    return getrandom(&number, sizeof number, 0) < 0 ? -errno : make_name(temp, number);
+}
+
+static int create_file(struct temp_file *temp) {
+    int error = choose_name(temp);
     if (error || (error = open_file(temp, O_CREAT | O_EXCL)))
         temp->name[0] = '\0';
     temp->size = 0;
@@ -187,7 +191,35 @@ static int copy_to(struct temp_file *temp, const char *path) {
     return error;
 }
 
+/* Before Linux 6.10, only root may take the shorter way. */
+static bool link_to(int fd, int folder, const char *path) {
+    if (linkat(fd, "", folder, path, AT_EMPTY_PATH) == 0)
+        return true;
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    return linkat(AT_FDCWD, link, folder, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+/* A temporary name costs a small file a fifth more. So one that is all in its buffer is written
+ * with no name, and then linked. A link cannot replace a file or make a folder: for those it gets a
+ * temporary name after all. Returns whether it is at `path`. */
+static bool commit_unnamed(struct temp_file *temp, const char *path) {
+    int fd = openat(temp->folder, ".", O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (fd < 0) /* NFS, for one, has no such files */
+        return false;
+    bool written = write_all(fd, temp->buffer.data, temp->buffer.size) == 0;
+    bool committed = written && link_to(fd, temp->folder, path);
+    if (committed || (written && !choose_name(temp) && link_to(fd, temp->folder, temp->name)))
+        temp->buffer.size = 0;
+    else
+        temp->name[0] = '\0';
+    close(fd);
+    return committed;
+}
+
 int temp_file_commit(struct temp_file *temp, const char *path) {
+    if (!temp->name[0] && commit_unnamed(temp, path))
+        return temp_file_close(temp);
     int error = temp->name[0] ? 0 : write_through(temp, "", 0);
     if (error || (error = temp_file_close(temp)))
         return error;

@@ -1,5 +1,5 @@
-/* Saves a file atomically, whole or not at all: it grows under a hidden name, and is renamed at the
- * end. Each function that can fail returns 0 or a negative errno. */
+/* Saves a file atomically, whole or not at all: it grows under a hidden name or none, and gets its
+ * own at the end. Each function that can fail returns 0 or a negative errno. */
 #ifndef TEMP_FILE_H
 #define TEMP_FILE_H
 
@@ -32,7 +32,7 @@ int temp_file_write(struct temp_file *temp, const void *data, size_t size);
  * can share one. */
 int temp_file_close(struct temp_file *temp);
 
-/* Renames the file to `path`, which starts at the folder, and makes the folders on the way. If a
+/* Names the file `path`, which starts at the folder, and makes the folders on the way. If a
  * link leads from there to another file system, the file has to be copied first. */
 int temp_file_commit(struct temp_file *temp, const char *path);
 

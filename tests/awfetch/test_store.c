@@ -145,20 +145,22 @@ Test(store, any_writes_through_any_buffer_make_the_same_file) {
         data[i] = (char)rng_below(&rng, 256);
     struct temp_file temp = {0};
     cr_assert_eq(output_folder_open(path, &temp.folder), 0);
-    for (int round = 0; round < 40; round++) {
+    for (int round = 0; round < 100; round++) {
         temp.buffer_size = round % 4 ? rng_below(&rng, 300000) : 0;
         cr_assert_eq(temp_file_write(&temp, data + 1, rng_below(&rng, 400000)), 0);
         temp_file_discard(&temp);
-        size_t total = round < 4 ? 0 : rng_below(&rng, 600000), size;
+        size_t total = round < 4 ? 0 : rng_below(&rng, round % 3 ? 600000 : 9000), size;
         for (size_t at = 0; at < total; at += size) {
             size = 1 + rng_below(&rng, total - at);
             cr_assert_eq(temp_file_write(&temp, data + at, size), 0);
             cr_assert_eq(rng_below(&rng, 4) ? 0 : temp_file_close(&temp), 0);
         }
-        cr_assert_eq(temp_file_commit(&temp, "file"), 0);
-        const char *saved = file_read(textf("%s/file", path), &size);
+        /* A new folder, a new file in an old one, or an old file. */
+        const char *name = textf("%d/%d", round / 20, (int)rng_below(&rng, 10));
+        cr_assert_eq(temp_file_commit(&temp, name), 0);
+        const char *saved = file_read(textf("%s/%s", path, name), &size);
         cr_assert(size == total && memcmp(saved, data, size) == 0);
     }
     close(temp.folder);
-    cr_assert_eq(folder_count(path), 1);
+    cr_assert_eq(folder_count(path), 5);
 }

@@ -14,15 +14,8 @@
 #include "store.h"
 #include "url.h"
 
-enum { MAX_UNSAVED_IN_A_ROW = 20, MAX_DISK_BACKLOG = 64 };
+enum { MAX_UNSAVED_IN_A_ROW = 20 };
 enum { MAX_BUFFER = 256 << 10, BUFFER_BUDGET = 32 << 20 }; /* for one file, and for all */
-
-static int close_file(void *arg) {
-    struct fetch *fetch = arg;
-    if (!fetch->save_error)
-        fetch->save_error = temp_file_close(&fetch->temp);
-    return 0;
-}
 
 static int before_hop(void *arg, const char *url, aw_response *response) {
     struct fetch *fetch = arg;
@@ -36,10 +29,8 @@ static int before_hop(void *arg, const char *url, aw_response *response) {
 
 static void after_hop(void *arg, const aw_response *response) {
     struct fetch *fetch = arg;
-    /* A small body is still in its buffer, and making its file takes longer than fetching it did.
-     * So a thread does that. The slot is kept meanwhile, since it pays for the descriptor. */
-    if (fetch->save && response->status / 100 == 2)
-        aw_work(fetch->download->fetcher->disk, close_file, fetch);
+    if (response->error && !fetch->save_error) /* the slot paid for the descriptor */
+        fetch->save_error = temp_file_close(&fetch->temp);
     scheduler_release(fetch->download, response);
     unsigned retries = fetch->download->fetcher->source->stations.settings->retries;
     if (fetch->retry.retries || (retries && response->resumable))
@@ -171,15 +162,12 @@ static int fetch_one(void *arg) {
 }
 
 int fetch_all(struct fetcher *fetcher) {
-    const struct stations *stations = &fetcher->source->stations;
-    int error = fetcher->folder < 0 ? 0 : aw_workers_open(1, MAX_DISK_BACKLOG, &fetcher->disk);
+    struct scheduler *scheduler = fetcher->source->stations.scheduler;
     aw_group group;
     aw_group_open(&group);
-    for (struct download *download; !error && (download = scheduler_next(stations->scheduler));) {
+    for (struct download *download; (download = scheduler_next(scheduler));) {
         download->fetcher = fetcher;
         aw_spawn(&group, fetch_one, download);
     }
-    int group_error = aw_group_close(&group);
-    aw_workers_close(fetcher->disk);
-    return error ? error : group_error;
+    return aw_group_close(&group);
 }

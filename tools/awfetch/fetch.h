@@ -15,7 +15,6 @@ struct fetcher {
     uint64_t received; /* bytes of bodies so far, whole or not; may be read */
     /* Private. */
     size_t unsaved_in_a_row;
-    aw_workers *disk;
 };
 
 /* Fetches the scheduler's downloads until there are no more. */

@@ -6,6 +6,7 @@
  * lock. This file builds them and joins them up. A function that can fail returns 0 or a negative
  * errno. */
 #include <locale.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -168,6 +169,9 @@ int main(int argc, char **argv) {
     settings_parse(&program.settings, argc, argv);
     program.tally.began = clock_now();
     setlocale(LC_CTYPE, "C.UTF-8"); /* for host names and file names that are not ASCII */
+    /* Every request frees its buffers. Given back to the kernel, they would be faulted in again. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
     descriptors_raise_limit();
     interrupt_init();
 

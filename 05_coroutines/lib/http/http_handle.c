@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 
 #include "certificates.h"
 #include "http_exchange.h"
@@ -11,6 +12,7 @@
 enum {
     RECEIVE_SIZE = 65536,    /* a quarter of the system calls of libcurl's default */
     MAX_LARGE_BUFFERS = 128, /* which is not enough to pay for thousands of them */
+    RECEIVE_BUDGET = 524288, /* but the first few, which lone downloads use, share this */
     MAX_MERGED_COOKIE = 4096 /* libcurl drops what would make its own header too long */
 };
 
@@ -66,7 +68,8 @@ int aw_handle_open(aw_exchange *exchange, const aw_hop *hop) {
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, "");
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, exchange->curl_error);
     if (client->busy < MAX_LARGE_BUFFERS)
-        curl_easy_setopt(easy, CURLOPT_BUFFERSIZE, (long)RECEIVE_SIZE);
+        curl_easy_setopt(easy, CURLOPT_BUFFERSIZE,
+                         (long)MAX(RECEIVE_BUDGET / (client->busy + 1), RECEIVE_SIZE));
     curl_easy_setopt(easy, CURLOPT_HTTP_CONTENT_DECODING, 0L);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_sending);
