@@ -200,6 +200,9 @@ Test(links, a_query_is_in_the_charset_of_its_page) {
     expect("text/html; charset=latin1", "<a href=/?q=\xE9&#20013;&#x1F600;z>",
            "/?q=%E9%26%2320013%3B%26%23128512%3Bz ");
     expect("text/html; charset=utf-8", "<a href=/?q=&#20013;>", "/?q=%E4%B8%AD ");
+    /* Each of these bytes becomes a longer text, which may overwrite nothing. */
+    expect("text/html; charset=latin1", "<img srcset='/?\x81\x81 1x, /\xE9 2x'>",
+           "embed:/?%26%2365533%3B%26%2365533%3B embed:/%C3%A9 ");
 }
 
 Test(links, a_sitemap_gives_its_entries_whatever_its_type) {

@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <gumbo.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Nearly every ampersand is "&amp;", or starts "&name=", which is no reference. */
 static bool has_rare_reference(const char *value) {
@@ -17,7 +16,7 @@ static bool has_rare_reference(const char *value) {
     return false;
 }
 
-static void add_replacing(struct bytes *out, const char *text, const char *old, const char *new) {
+void add_replacing(struct bytes *out, const char *text, const char *old, const char *new) {
     for (const char *at; (at = strstr(text, old)); text = at + strlen(old)) {
         bytes_add(out, text, at - text);
         bytes_add_text(out, new);
@@ -25,8 +24,7 @@ static void add_replacing(struct bytes *out, const char *text, const char *old, 
     bytes_add_text(out, text);
 }
 
-/* Gumbo knows the 2,231 names, but decodes them only in a page. So it is given a page of one tag.
- */
+/* Gumbo knows the 2,231 names, but decodes them only in a page. So it gets a page of one tag. */
 void attribute_decode(const char *value, struct bytes *out) {
     if (!has_rare_reference(value)) {
         add_replacing(out, value, "&amp;", "&");
@@ -71,7 +69,7 @@ char *attribute_refresh_url(char *value, long *seconds) {
     *seconds = strtol(number, NULL, 10);
     at = skip_spaces(at);
     at = skip_spaces(at + (*at == ';' || *at == ','));
-    if (strncasecmp(at, "url", 3) == 0 && *skip_spaces(at + 3) == '=')
+    if (starts_with(at, "url") && *skip_spaces(at + 3) == '=')
         at = skip_spaces(skip_spaces(at + 3) + 1);
     if (*at == '"' || *at == '\'') {
         *strchrnul(at + 1, *at) = '\0';

@@ -4,10 +4,17 @@
 #define ATTRIBUTE_H
 
 #include <stdbool.h>
+#include <string.h>
 
 #include "bytes.h"
 
 #define SPACES " \t\n\f\r"
+
+static inline bool starts_with(const char *text, const char *start) {
+    return strncasecmp(text, start, strlen(start)) == 0;
+}
+
+void add_replacing(struct bytes *out, const char *text, const char *old, const char *new);
 
 /* Adds `value` to `out`, with each character reference, such as &amp;, replaced. */
 void attribute_decode(const char *value, struct bytes *out);

@@ -57,10 +57,11 @@ static const struct {
     {"UTF-16BE", " utf16be unicodefffe "},
 };
 
-const char *charset_of_label(const char *label) {
+/* A label often means a larger charset than it says: iso-8859-1 is windows-1252. */
+static const char *look_up(const char *label) {
     char plain[32] = "";
-    label += strspn(label, " \t\r\n\"'");
-    for (size_t size = 0; !strchr(" \t\r\n\"';>", *label) && size < sizeof plain - 1; label++)
+    label += strspn(label, SPACES "\"'");
+    for (size_t size = 0; !strchr(SPACES "\"';>", *label) && size < sizeof plain - 1; label++)
         if (isalnum((unsigned char)*label))
             plain[size++] = (char)tolower((unsigned char)*label);
     for (size_t i = 0; i < sizeof charsets / sizeof *charsets; i++)
@@ -69,14 +70,38 @@ const char *charset_of_label(const char *label) {
     return NULL;
 }
 
-const char *charset_after(const char *text, const char *key) {
+static const char *look_up_after(const char *text, const char *key) {
     while ((text = strcasestr(text, key))) {
         text += strlen(key);
-        text += strspn(text, " \t\r\n");
+        text += strspn(text, SPACES);
         if (*text == '=')
-            return charset_of_label(text + 1);
+            return look_up(text + 1);
     }
     return NULL;
+}
+
+/* A declaration that could be read as ASCII is wrong to say that it is in UTF-16. */
+void charset_declare(struct charset *charset, const char *text, const char *key) {
+    if (!text || charset->name)
+        return;
+    const char *name = key ? look_up_after(text, key) : look_up(text);
+    charset->name = name && starts_with(name, "UTF-16") ? "UTF-8" : name;
+}
+
+void charset_sniff(struct charset *charset, const char *start, const char *content_type, bool xml) {
+    charset->name = starts_with(start, "\xEF\xBB\xBF") ? "UTF-8"
+                    : starts_with(start, "\xFF\xFE")   ? "UTF-16LE"
+                    : starts_with(start, "\xFE\xFF")   ? "UTF-16BE"
+                                                       : look_up_after(content_type, "charset");
+    if (xml && starts_with(start, "<?xml")) {
+        char *declaration = checked(strndup(start, strcspn(start, ">")));
+        charset_declare(charset, declaration, "encoding");
+        free(declaration);
+    }
+    if (strstr(start, "-2022-")) /* this must be known before the tokenizer starts */
+        charset_declare(charset, start, "charset");
+    const char *name = charset->name;
+    charset->transcoding = name && (starts_with(name, "UTF-16") || strstr(name, "-2022-"));
 }
 
 /* Most pages never need a converter, so it is opened on first use. A system that lacks the charset
@@ -99,20 +124,47 @@ static int convert(iconv_t how, const char **in, size_t *left, struct bytes *out
     return error;
 }
 
-size_t charset_decode(struct charset *charset, const char *data, size_t size, struct bytes *out) {
-    const char *name = charset->name ? charset->name : "UTF-8";
+/* Converts to `text`. Returns how many bytes are left, of a last character that is incomplete. */
+static size_t decode(struct charset *charset, const char *data, size_t left) {
+    const char *name = charset->name;
     /* GBK is read as its superset, though queries are not written in that. */
     iconv_t decoder = converter(&charset->decoder, "UTF-8", strcmp(name, "GBK") ? name : "GB18030");
-    size_t left = size, unit = strncmp(name, "UTF-16", 6) == 0 ? 2 : 1;
-    while (convert(decoder, &data, &left, out) == EILSEQ && left >= unit) {
-        bytes_add_text(out, "\xEF\xBF\xBD"); /* U+FFFD */
+    size_t unit = starts_with(name, "UTF-16") ? 2 : 1;
+    charset->text.size = 0;
+    while (convert(decoder, &data, &left, &charset->text) == EILSEQ && left >= unit) {
+        bytes_add_text(&charset->text, "\xEF\xBF\xBD"); /* U+FFFD */
         data += unit;
         left -= unit;
     }
     /* These two hold a letter back, in case an accent follows. */
     if (strcmp(name, "CP1255") == 0 || strcmp(name, "CP1258") == 0)
-        convert(decoder, NULL, NULL, out);
-    return size - left;
+        convert(decoder, NULL, NULL, &charset->text);
+    return left;
+}
+
+const char *charset_transcode(struct charset *charset, const char *data, size_t *size) {
+    if (!charset->transcoding)
+        return data;
+    struct bytes *unread = &charset->unread;
+    bytes_add(unread, data, *size);
+    size_t left = decode(charset, unread->data, unread->size);
+    memmove(unread->data, unread->data + unread->size - left, left);
+    unread->size = left;
+    *size = charset->text.size;
+    return charset->text.data;
+}
+
+static bool is_ascii(const char *text) {
+    while (*text && !(*text & 0x80))
+        text++;
+    return !*text;
+}
+
+char *charset_decode(struct charset *charset, char *value) {
+    if (!charset->name || charset->transcoding || is_ascii(value))
+        return value;
+    decode(charset, value, strlen(value));
+    return charset->text.data;
 }
 
 /* Takes one character from valid UTF-8. */
@@ -123,29 +175,23 @@ static unsigned take_character(const char **text, size_t *left) {
     return character & mask;
 }
 
-void charset_encode_query(struct charset *charset, const char *url, struct bytes *out) {
+char *charset_encode_query(struct charset *charset, const char *url) {
     const char *query = url + strcspn(url, "?#");
-    if (!charset->name || strncmp(charset->name, "UTF", 3) == 0 || *query != '?') {
-        bytes_add_text(out, url);
-        return;
-    }
+    if (!charset->name || starts_with(charset->name, "UTF") || *query != '?' || is_ascii(query))
+        return NULL;
     iconv_t encoder = converter(&charset->encoder, charset->name, "UTF-8");
-    bytes_add(out, url, query - url);
-    struct bytes encoded = {0};
+    struct bytes encoded = {0}, out = {0};
+    bytes_add(&encoded, url, query - url);
     for (size_t left = strcspn(query, "#"); left > 0;) {
         int error = convert(encoder, &query, &left, &encoded);
         convert(encoder, NULL, NULL, &encoded);
         if (error && error != E2BIG) /* what the charset lacks becomes a character reference */
             bytes_printf(&encoded, "%%26%%23%u%%3B", take_character(&query, &left));
     }
-    for (size_t i = 0; i < encoded.size; i++) {
-        if (encoded.data[i] == '#')
-            bytes_add_text(out, "%23"); /* half of a character in ISO-2022-JP */
-        else
-            bytes_add(out, encoded.data + i, 1);
-    }
-    bytes_add_text(out, query);
+    add_replacing(&out, encoded.data, "#", "%23"); /* half of a character in ISO-2022-JP */
+    bytes_add_text(&out, query);
     free(encoded.data);
+    return out.data;
 }
 
 void charset_close(struct charset *charset) {
@@ -153,5 +199,6 @@ void charset_close(struct charset *charset) {
         iconv_close(charset->decoder);
     if (charset->encoder)
         iconv_close(charset->encoder);
-    *charset = (struct charset){0};
+    free(charset->unread.data);
+    free(charset->text.data);
 }

@@ -1,5 +1,4 @@
-/* From the bytes of a page to the text of a URL, and back for its query. A charset is named as
- * iconv names it. */
+/* From the bytes of a page to the text of a URL, and back for its query. */
 #ifndef CHARSET_H
 #define CHARSET_H
 
@@ -8,26 +7,27 @@
 
 #include "bytes.h"
 
-/* The charset that a label means by the Encoding standard, which is often a larger one than it
- * says: iso-8859-1 is windows-1252. The label ends at a quote, space, ">" or semicolon. NULL if it
- * is not known. */
-const char *charset_of_label(const char *label);
-
-/* The same for the label that follows `key` and "=" in `text`, as in a Content-Type. */
-const char *charset_after(const char *text, const char *key);
-
-/* Starts zeroed, with only `name` set; NULL is UTF-8. */
+/* Starts zeroed, which is UTF-8. */
 struct charset {
-    const char *name;
+    const char *name; /* as iconv names it; NULL until it is known */
+    bool transcoding; /* the tokenizer cannot read it, so the whole page is converted */
     iconv_t decoder, encoder;
+    struct bytes unread, text; /* the first bytes of a character; the last result */
 };
 
-/* Adds bytes to `out` as UTF-8. Returns how many it took, which is all but a last character that
- * is incomplete. */
-size_t charset_decode(struct charset *charset, const char *data, size_t size, struct bytes *out);
+/* A byte order mark at the `start` of a body comes first, then its Content-Type. */
+void charset_sniff(struct charset *charset, const char *start, const char *content_type, bool xml);
 
-/* Adds a URL, in UTF-8, to `out`, with its query in the charset. */
-void charset_encode_query(struct charset *charset, const char *url, struct bytes *out);
+/* Then the first label that the body itself gives, after `key` and "=" unless that is NULL. */
+void charset_declare(struct charset *charset, const char *text, const char *key);
+
+/* The first gives a piece of the body as the tokenizer can read it, and updates *size. The second
+ * gives a value from there as UTF-8. Each result lasts until the next call. */
+const char *charset_transcode(struct charset *charset, const char *data, size_t *size);
+char *charset_decode(struct charset *charset, char *value);
+
+/* A URL, given in UTF-8, with its query in the charset. The caller frees it. NULL if the same. */
+char *charset_encode_query(struct charset *charset, const char *url);
 
 void charset_close(struct charset *charset);
 

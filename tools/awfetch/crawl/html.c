@@ -16,54 +16,38 @@ struct name {
     size_t size;
 };
 
-#define NAME(word)                                                                                 \
-    { word, sizeof(word) - 1 }
-
-static const struct name attribute_names[HTML_ATTRIBUTE_COUNT] = {
-    NAME("href"),    NAME("src"),        NAME("rel"),        NAME("name"),          NAME("type"),
-    NAME("data"),    NAME("style"),      NAME("srcset"),     NAME("poster"),        NAME("content"),
-    NAME("charset"), NAME("http-equiv"), NAME("xlink:href"), NAME("shadowrootmode")};
+static const char *const attribute_names[HTML_ATTRIBUTE_COUNT] = {
+    "href",   "src",    "rel",     "name",    "type",       "data",       "style",
+    "srcset", "poster", "content", "charset", "http-equiv", "xlink:href", "shadowrootmode"};
 
 /* Elements whose content only their own end tag ends. */
-static const struct name raw_elements[] = {NAME("script"),   NAME("style"),   NAME("title"),
-                                           NAME("textarea"), NAME("iframe"),  NAME("xmp"),
-                                           NAME("noembed"),  NAME("noframes")};
+static const char *const raw_elements[] = {"script", "style", "title",   "textarea",
+                                           "iframe", "xmp",   "noembed", "noframes"};
 
 /* HTML elements that end an SVG or MathML element which was left open. */
-static const struct name breakouts[] = {
-    NAME("b"),       NAME("big"),  NAME("blockquote"), NAME("body"),  NAME("br"),   NAME("center"),
-    NAME("code"),    NAME("dd"),   NAME("div"),        NAME("dl"),    NAME("dt"),   NAME("em"),
-    NAME("embed"),   NAME("h1"),   NAME("h2"),         NAME("h3"),    NAME("h4"),   NAME("h5"),
-    NAME("h6"),      NAME("head"), NAME("hr"),         NAME("i"),     NAME("img"),  NAME("li"),
-    NAME("listing"), NAME("menu"), NAME("meta"),       NAME("nobr"),  NAME("ol"),   NAME("p"),
-    NAME("pre"),     NAME("ruby"), NAME("s"),          NAME("small"), NAME("span"), NAME("strong"),
-    NAME("strike"),  NAME("sub"),  NAME("sup"),        NAME("table"), NAME("tt"),   NAME("u"),
-    NAME("ul"),      NAME("var")};
+static const char *const breakouts[] = {
+    "b",      "big",  "blockquote", "body",  "br",   "center", "code",    "dd",   "div",
+    "dl",     "dt",   "em",         "embed", "h1",   "h2",     "h3",      "h4",   "h5",
+    "h6",     "head", "hr",         "i",     "img",  "li",     "listing", "menu", "meta",
+    "nobr",   "ol",   "p",          "pre",   "ruby", "s",      "small",   "span", "strong",
+    "strike", "sub",  "sup",        "table", "tt",   "u",      "ul",      "var"};
 
 /* SVG and MathML elements that hold HTML. */
-static const struct name integration_points[] = {NAME("foreignobject"),
-                                                 NAME("desc"),
-                                                 NAME("title"),
-                                                 NAME("mi"),
-                                                 NAME("mo"),
-                                                 NAME("mn"),
-                                                 NAME("ms"),
-                                                 NAME("mtext")};
+static const char *const integration_points[] = {
+    "foreignobject", "desc", "title", "mi", "mo", "mn", "ms", "mtext"};
 
-/* One number that tells most names apart, so that the branches which compare them are predictable.
- */
-static inline size_t key_of(struct name name) {
-    return name.size << 16 | (name.text[0] & 31) << 8 | (name.text[name.size - 1] & 31);
+/* One number that tells most names apart, so that few comparisons get past their first branch. */
+INLINE size_t key_of(const char *text, size_t size) {
+    return size << 16 | (text[0] & 31) << 8 | (text[size - 1] & 31);
 }
 
-/* `word` is in lower case. */
-static inline bool is(struct name name, struct name word) {
-    return key_of(name) == key_of(word) && (memcmp(name.text, word.text, word.size) == 0 ||
-                                            strncasecmp(name.text, word.text, word.size) == 0);
+INLINE bool is(struct name name, const char *word) {
+    return key_of(name.text, name.size) == key_of(word, strlen(word)) &&
+           (!memcmp(name.text, word, strlen(word)) || !strncasecmp(name.text, word, name.size));
 }
 
 /* The index, or -1. Unrolled, it compares with constants. */
-INLINE int find(struct name name, const struct name *words, int count) {
+INLINE int find(struct name name, const char *const *words, int count) {
 #pragma GCC unroll 64
     for (int i = 0; i < count; i++)
         if (is(name, words[i]))
@@ -71,17 +55,10 @@ INLINE int find(struct name name, const struct name *words, int count) {
     return -1;
 }
 
-#define IS(text, word) is(text, (struct name){word, sizeof(word) - 1})
 #define FIND(name, words) find(name, words, sizeof(words) / sizeof *(words))
 
-enum {
-    END = 1,
-    SPACE = 2,
-    SLASH = 4,
-    GREATER = 8,
-    EQUALS = 16,
-    ENDS_NAME = SPACE | SLASH | GREATER
-};
+enum { END = 1, SPACE = 2, SLASH = 4, GREATER = 8, EQUALS = 16 };
+enum { ENDS_NAME = SPACE | SLASH | GREATER };
 
 static bool is_in(char byte, int classes) {
     static const unsigned char class_of[256] = {
@@ -155,7 +132,7 @@ static void descend(struct html *html, const struct tag *tag) {
 }
 
 static void follow_foreign_content(struct html *html, const struct tag *tag) {
-    bool is_root = IS(tag->name, "svg") || IS(tag->name, "math");
+    bool is_root = is(tag->name, "svg") || is(tag->name, "math");
     if (html->depth % 2 == 0) {
         html->depth -= tag->closing && FIND(tag->name, integration_points) >= 0;
     } else if (is_root && !tag->closing) {
@@ -173,7 +150,7 @@ static void follow_tree(struct html *html, const struct tag *tag) {
     bool in_html = html->depth % 2 == 0;
     if (html->depth > 0)
         follow_foreign_content(html, tag);
-    if (in_html && IS(tag->name, "template")) {
+    if (in_html && is(tag->name, "template")) {
         if (tag->closing)
             html->templates -= html->templates > 0;
         else if (!(html->xml && tag->self_closing)) /* a declarative shadow root is shown */
@@ -181,29 +158,29 @@ static void follow_tree(struct html *html, const struct tag *tag) {
     } else if (in_html && !tag->closing && !html->xml) {
         int raw = FIND(tag->name, raw_elements);
         if (raw >= 0)
-            html->raw = raw_elements[raw].text;
-        else if (IS(tag->name, "plaintext"))
+            html->raw = raw_elements[raw];
+        else if (is(tag->name, "plaintext"))
             html->terminator = ""; /* none */
-        else if (IS(tag->name, "svg") || IS(tag->name, "math"))
+        else if (is(tag->name, "svg") || is(tag->name, "math"))
             descend(html, tag);
     }
 }
 
 /* The tag has been read, so its values can be cut out where they lie. */
-static void report(const struct html *html, const struct tag *tag) {
-    char name[16] = "", *values[HTML_ATTRIBUTE_COUNT] = {0};
+static void report(struct html *html, const struct tag *tag) {
+    char name[HTML_NAME_SIZE] = "";
     for (size_t i = 0; i < MIN(tag->name.size, sizeof name - 1); i++)
         name[i] = (char)(tag->name.text[i] | 32);
     for (unsigned left = tag->present; left; left &= left - 1) {
-        int index = __builtin_ctz(left);
-        values[index] = tag->values[index];
-        *tag->ends[index] = '\0';
+        html->values[__builtin_ctz(left)] = tag->values[__builtin_ctz(left)];
+        *tag->ends[__builtin_ctz(left)] = '\0';
     }
-    html->on_tag(html->arg, name, values);
+    html->on_tag(html->arg, name, html->values);
+    for (unsigned left = tag->present; left; left &= left - 1)
+        html->values[__builtin_ctz(left)] = NULL;
 }
 
-/* Takes a "<" that starts no tag. The dashes that open a comment may close it too, as in "<!-->".
- */
+/* Takes a "<" that starts no tag. The dashes that open a comment may close it too: "<!-->". */
 static char *read_declaration(struct html *html, char *at) {
     if (strnlen(at, LOOKAHEAD) < LOOKAHEAD)
         return at;
@@ -297,8 +274,7 @@ static void read_unread(struct html *html) {
     html->failed = unread->size > HTML_MAX_TAG;
 }
 
-/* An unfinished tag is read again only when it has doubled, so that a long one takes linear time.
- */
+/* An unfinished tag is read again only when it has doubled, so a long one takes linear time. */
 void html_feed(struct html *html, const char *data, size_t size) {
     if (size == 0 && html->unread.size > 0)
         read_unread(html);

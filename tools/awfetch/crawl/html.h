@@ -10,7 +10,7 @@
 #include "bytes.h"
 
 /* A longer value loses its middle, as a data: URL can afford to. A longer tag ends the reading. */
-enum { HTML_MAX_VALUE = 1 << 20, HTML_MAX_TAG = 8 << 20 };
+enum { HTML_MAX_VALUE = 1 << 20, HTML_MAX_TAG = 8 << 20, HTML_NAME_SIZE = 16 };
 
 enum html_attribute {
     HTML_HREF,
@@ -33,7 +33,7 @@ enum html_attribute {
 /* Set the first four fields and zero the rest. The owner frees unread.data. */
 struct html {
     /* Takes a start tag that has one of the attributes, and is not in a template. Its name is in
-     * lower case, and each value is as it was written, or NULL. */
+     * lower case, padded with NULs to HTML_NAME_SIZE. Each value is as it was written, or NULL. */
     void (*on_tag)(void *arg, const char *name, char *const values[HTML_ATTRIBUTE_COUNT]);
     /* Takes a piece of the text of a `style` element. */
     void (*on_style)(void *arg, const char *text, size_t size, bool last);
@@ -42,6 +42,7 @@ struct html {
 
     bool failed; /* a tag was too long */
     /* Private. */
+    char *values[HTML_ATTRIBUTE_COUNT];
     struct bytes unread;
     size_t unfinished;      /* how much of that the last attempt left */
     char *token;            /* where the last name or value that was met starts */

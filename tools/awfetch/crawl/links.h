@@ -19,7 +19,7 @@ typedef void link_fn(void *arg, const char *url, enum link_kind kind);
 
 struct links_options {
     const char *url;          /* of the body, resolved */
-    const char *content_type; /* "" if it has none */
+    const char *content_type; /* "" if it has none; it must last until links_close */
     const char *agent;        /* our name in robots directives; a constant */
     size_t max_pending;       /* bytes of links; 0 for no limit */
     link_fn *found;

@@ -2,36 +2,28 @@
 
 #include <ctype.h>
 #include <math.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-#include "bytes.h"
 #include "text.h"
 #include "url.h"
 
 /* The patterns form a trie: a tree with a node for each byte, in which patterns that start alike
  * share their first nodes. A path is compared only with the branches that it matches. */
-struct robots_node {
+struct node {
     uint32_t child, sibling; /* 0 for none; the root is node 0 */
-    uint32_t star;           /* the child for a *, which is not among the others */
-    uint32_t ranks[2];       /* of the best rule that ends here: without a $, and with one */
+    uint32_t rank;           /* of the best rule that ends here */
     char byte;
     bool reached; /* of a star, during one search */
 };
 
-/* The longest rule wins, and Allow wins a tie. So the highest rank does, and is odd if it allows.
- */
-static uint32_t rank_of(size_t length, bool allow) {
-    return 2 * length + allow;
-}
-
 /* Spells a path or a pattern so that bytes can be compared: punctuation equals its escape (RFC
  * 9309, 2.2.2). Before the query, an escaped / or ? is no separator, and stays escaped; in the
  * query too, if `strict`. The characters in `literal` are escaped to take away their meaning in
- * patterns. */
+ * patterns. A $ marks the end, so that a pattern's own $ matches like any other byte. */
 static char *comparable(const char *path, const char *literal, bool strict) {
-    char *canonical = url_canonical(path), *text = checked(malloc(3 * strlen(canonical) + 1));
+    char *canonical = url_canonical(path), *text = checked(malloc(3 * strlen(canonical) + 2));
     char *out = text;
     const char *kept = "%*$/?";
     for (const char *in = canonical; *in; in++) {
@@ -47,105 +39,89 @@ static char *comparable(const char *path, const char *literal, bool strict) {
             *out++ = *in;
         }
     }
-    *out = '\0';
+    memcpy(out, "$", 2);
     free(canonical);
     return text;
 }
 
-static uint32_t child_of(const struct robots_node *nodes, uint32_t parent, char byte) {
-    uint32_t child = nodes[parent].child;
-    while (child && nodes[child].byte != byte)
-        child = nodes[child].sibling;
+static struct node *node_at(const struct robots *robots, uint32_t index) {
+    return (struct node *)robots->nodes.data + index;
+}
+
+static uint32_t child_of(const struct robots *robots, uint32_t parent, char byte) {
+    uint32_t child = node_at(robots, parent)->child;
+    while (child && node_at(robots, child)->byte != byte)
+        child = node_at(robots, child)->sibling;
     return child;
 }
 
-struct search {
-    struct robots_node *nodes;
-    struct star {
+/* The rank of the best rule that matches, or 0 if that takes too long to find. A star is followed
+ * from each byte after the first place where it is reached, since later places add nothing. */
+static uint32_t best_rank(struct robots *robots, const char *path, bool strict) {
+    char *text = comparable(path, "*$", strict);
+    struct start {
         uint32_t node;
-        const char *from; /* the earliest place in the path at which it can start */
-    } * stars;
-    size_t star_count, steps;
-    uint32_t best;
-};
-
-/* Follows the path down from a node, as far as they match, and notes the stars on the way. */
-static void walk(struct search *search, uint32_t index, const char *at) {
-    do {
-        const struct robots_node *node = &search->nodes[index];
-        search->steps++;
-        if (node->ranks[0] > search->best)
-            search->best = node->ranks[0];
-        if (node->ranks[1] > search->best && !*at)
-            search->best = node->ranks[1];
-        if (node->star && !search->nodes[node->star].reached) {
-            search->nodes[node->star].reached = true;
-            search->stars[search->star_count++] = (struct star){node->star, at};
-        }
-    } while (*at && (index = child_of(search->nodes, index, *at++)));
-}
-
-static void search_for(struct search *search, const char *text) {
-    const char *end = strchr(text, '\0');
-    walk(search, 0, text);
-    for (size_t i = 0; i < search->star_count; i++)
-        for (const char *at = search->stars[i].from; at <= end && search->steps < ROBOTS_MAX_STEPS;)
-            walk(search, search->stars[i].node, at++);
-    while (search->star_count > 0)
-        search->nodes[search->stars[--search->star_count].node].reached = false;
-}
-
-bool robots_allow(struct robots *robots, const char *path) {
-    if (!robots->nodes || strcmp(path, "/robots.txt") == 0)
-        return true;
-    struct search search = {.nodes = robots->nodes, .best = rank_of(0, true)};
-    search.stars = checked(malloc((robots->star_count + 1) * sizeof *search.stars));
-    char *text = comparable(path, "*$", false);
-    char *strict = strchr(path, '?') ? comparable(path, "*$", true) : NULL;
-    search_for(&search, text);
-    if (strict && strcmp(text, strict) != 0) /* for a pattern whose star stands for the "?" */
-        search_for(&search, strict);
-    free(strict);
+        const char *from;
+    } *starts = checked(malloc((robots->star_count + 1) * sizeof *starts));
+    size_t count = 1, steps = 0;
+    uint32_t best = 1; /* that of an empty Allow */
+    starts[0] = (struct start){0, text};
+    for (struct start *start = starts; start < starts + count && steps < ROBOTS_MAX_STEPS;) {
+        uint32_t node = start->node, star;
+        const char *at = start->from;
+        do {
+            steps++;
+            best = MAX(best, node_at(robots, node)->rank);
+            if ((star = child_of(robots, node, '*')) && !node_at(robots, star)->reached) {
+                node_at(robots, star)->reached = true;
+                starts[count++] = (struct start){star, at};
+            }
+        } while (*at && (node = child_of(robots, node, *at++)));
+        if (start == starts || !*start->from++)
+            start++;
+    }
+    while (count > 0)
+        node_at(robots, starts[--count].node)->reached = false;
+    free(starts);
     free(text);
-    free(search.stars);
-    return search.best % 2 && search.steps < ROBOTS_MAX_STEPS;
+    return steps < ROBOTS_MAX_STEPS ? best : 0;
 }
 
-static uint32_t add_node(struct robots *robots, char byte, uint32_t sibling) {
-    if (!robots->nodes || robots->count == robots->capacity) {
-        robots->capacity = 2 * robots->capacity + 64;
-        robots->nodes = checked(realloc(robots->nodes, robots->capacity * sizeof *robots->nodes));
-    }
-    robots->nodes[robots->count] = (struct robots_node){.byte = byte, .sibling = sibling};
-    robots->star_count += byte == '*';
-    return robots->count++;
+/* A query is also tried in its strict spelling, for a pattern whose star stands for the "?". */
+bool robots_allow(struct robots *robots, const char *path) {
+    if (!robots->nodes.size || strcmp(path, "/robots.txt") == 0)
+        return true;
+    uint32_t rank = best_rank(robots, path, false);
+    uint32_t strict =
+        rank && strchr(strchrnul(path, '?'), '%') ? best_rank(robots, path, true) : rank;
+    return strict && MAX(rank, strict) % 2;
 }
 
-static void add_pattern(struct robots *robots, const char *pattern, bool anchored, uint32_t rank) {
-    uint32_t parent = robots->nodes ? 0 : add_node(robots, '\0', 0);
-    for (const char *at = pattern; *at; at++) {
-        bool star = *at == '*';
-        if (star && (at[1] == '*' || (!at[1] && !anchored)))
-            continue; /* it changes nothing */
-        uint32_t child = star ? robots->nodes[parent].star : child_of(robots->nodes, parent, *at);
-        if (!child) {
-            child = add_node(robots, *at, star ? 0 : robots->nodes[parent].child);
-            *(star ? &robots->nodes[parent].star : &robots->nodes[parent].child) = child;
-        }
-        parent = child;
-    }
-    if (rank > robots->nodes[parent].ranks[anchored])
-        robots->nodes[parent].ranks[anchored] = rank;
+static uint32_t add_node(struct robots *robots, struct node node) {
+    bytes_add(&robots->nodes, &node, sizeof node);
+    robots->star_count += node.byte == '*';
+    return robots->nodes.size / sizeof node - 1;
 }
 
+/* The longest rule wins, and Allow wins a tie. So the highest rank does, and is odd to allow. */
 static void add_rule(struct robots *robots, bool allow, char *value) {
     size_t size = strlen(value);
-    if (size == 0)
-        return;
     bool anchored = value[size - 1] == '$';
     value[size - anchored] = '\0';
     char *pattern = comparable(value, "$", false);
-    add_pattern(robots, pattern, anchored, rank_of(strlen(pattern) + anchored, allow));
+    size = strlen(pattern) - !anchored;
+    uint32_t node = robots->nodes.size ? 0 : add_node(robots, (struct node){0});
+    for (const char *at = pattern; at < pattern + size; at++) {
+        if (*at == '*' && (at[1] == '*' || at + 1 == pattern + size))
+            continue; /* it changes nothing */
+        uint32_t child = child_of(robots, node, *at);
+        if (!child) {
+            child = add_node(robots, (struct node){0, node_at(robots, node)->child, .byte = *at});
+            node_at(robots, node)->child = child;
+        }
+        node = child;
+    }
+    node_at(robots, node)->rank = MAX(node_at(robots, node)->rank, 2 * size + allow);
     free(pattern);
 }
 
@@ -195,7 +171,7 @@ struct robots robots_parse(const char *text, size_t size, const char *agent) {
             named |= for_us;
         } else if (strcasecmp(key, "allow") == 0 || strcasecmp(key, "disallow") == 0) {
             in_rules = true;
-            if (group)
+            if (group && *value)
                 add_rule(group, strcasecmp(key, "allow") == 0, value);
         } else if (strcasecmp(key, "crawl-delay") == 0 && group) {
             /* Only allow and disallow end a run of user-agent lines (RFC 9309, 2.2.4). */
@@ -209,6 +185,6 @@ struct robots robots_parse(const char *text, size_t size, const char *agent) {
 }
 
 void robots_free(struct robots *robots) {
-    free(robots->nodes);
+    free(robots->nodes.data);
     *robots = (struct robots){0};
 }

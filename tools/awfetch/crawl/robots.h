@@ -3,15 +3,16 @@
 #define ROBOTS_H
 
 #include <stdbool.h>
-#include <stddef.h>
+
+#include "bytes.h"
 
 #define ROBOTS_MAX_SIZE (512 << 10) /* lines that end past this many bytes are ignored */
 #define ROBOTS_MAX_STEPS (4 << 20)  /* a path that takes more comparisons than this is forbidden */
 
 /* Zeroed, it allows everything. */
 struct robots {
-    struct robots_node *nodes;
-    size_t count, capacity, star_count;
+    struct bytes nodes; /* an array */
+    size_t star_count;
     double delay; /* seconds; 0 without one */
 };
 
