@@ -73,7 +73,7 @@ static int get_from_a_new_host(void *server, size_t index) {
     return get_ok((char *)url_at(textf("h%zu.invalid", index), server), index);
 }
 
-HTTP_TEST(connections, a_long_list_of_hosts_outlasts_its_shards) {
+HTTP_TEST(connections, a_long_list_of_hosts_stays_within_the_budget) {
     mock *server = SERVE({.data = OK_REPLY});
     reopen((aw_http_options){.connections = 8, .configure = connect_to_loopback});
     cr_assert_eq(aw_map(5, 2100, get_from_a_new_host, server), 0);

@@ -44,6 +44,26 @@ HTTP_TEST(lookups, a_name_that_does_not_resolve_is_named) {
     cr_assert(strstr(response.cause, "missing.invalid"), "%s", response.cause);
 }
 
+static int preload(void *entries, void *easy) {
+    return curl_easy_setopt(easy, CURLOPT_RESOLVE, entries) ? -EINVAL : 0;
+}
+
+/* An entry with a + is cached as if it had been looked up. One without is there for good. */
+HTTP_TEST(lookups, a_long_list_of_hosts_does_not_pile_up_in_the_cache) {
+    use_the_fake_resolver();
+    mock *server = SERVE({.data = OK_REPLY, .close = true});
+    long port = strtol(strrchr(server->url, ':') + 1, NULL, 10);
+    struct curl_slist fixed = {textf("fixed.invalid:%ld:127.0.0.1", port), NULL};
+    struct curl_slist cached = {textf("+cached.invalid:%ld:127.0.0.1", port), &fixed};
+    reopen((aw_http_options){.connections = 8, .configure = preload, .configure_arg = &cached});
+    expect_error(get(url_at("cached.invalid", server)), 0);
+    for (int i = 0; i < 300; i++)
+        expect_error(get(textf("http://h%d.invalid/", i)), -ENXIO);
+    expect_error(get(server->url), 0);
+    expect_error(get(url_at("cached.invalid", server)), -ENXIO);
+    expect_error(get(url_at("fixed.invalid", server)), 0);
+}
+
 static int get_stuck(void *unused) {
     (void)unused;
     return get("http://stuck.invalid/");

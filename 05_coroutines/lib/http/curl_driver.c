@@ -76,6 +76,8 @@ void aw_curl_cancel(aw_curl *driver, aw_transfer *transfer) {
 static void detach(aw_curl *driver, aw_transfer *transfer) {
     aw_curl_connected(driver, transfer);
     aw_pool_leave(&driver->pool, transfer);
+    if (transfer->may_multiplex)
+        curl_easy_setopt(transfer->easy, CURLOPT_PIPEWAIT, 0L);
     aw_list_remove(&transfer->in_queue);
     if (!transfer->paused)
         aw_loop_unpin_clock(driver->loop);
@@ -102,9 +104,8 @@ static CURLcode advance(aw_curl *driver, aw_transfer *transfer) {
         return CURLE_OK;
     /* PIPEWAIT also waits for a handshake. But from 8.14 on, if that brings no HTTP/2, it goes on
      * to run the transfers one at a time. So it is only for where HTTP/2 has been seen. */
-    if (transfer->may_multiplex)
-        curl_easy_setopt(transfer->easy, CURLOPT_PIPEWAIT,
-                         (long)(transfer->version >= CURL_HTTP_VERSION_2_0));
+    if (transfer->may_multiplex && transfer->version >= CURL_HTTP_VERSION_2_0)
+        curl_easy_setopt(transfer->easy, CURLOPT_PIPEWAIT, 1L);
     return aw_multi_add(transfer) ? CURLE_OUT_OF_MEMORY : CURLE_OK;
 }
 

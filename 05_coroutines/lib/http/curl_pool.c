@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     aw_multi multi;
-    unsigned new_origins; /* transfers that found no slot of their origin's */
+    unsigned new_origins; /* since its DNS cache was emptied */
     size_t free_count;
     free_slot free[SHARD_SLOTS]; /* the longest unused first */
 } shard;
@@ -87,7 +87,7 @@ static shard *choose_slot(aw_pool *pool, aw_transfer *transfer, shard *beside) {
         chosen = add_slot(pool, growing);
     else
         take_slot(pool, chosen, 0);
-    transfer->prunes_dns = chosen && ++chosen->new_origins % ORIGINS_PER_PRUNE == 0;
+    transfer->prunes_dns = chosen && ++chosen->new_origins > ORIGINS_PER_PRUNE;
     return chosen;
 }
 
@@ -128,6 +128,8 @@ void aw_pool_leave(aw_pool *pool, aw_transfer *transfer) {
         pool->latest[transfer->origin % AW_ORIGIN_BUCKETS] = NULL;
     if (transfer->prunes_dns)
         curl_easy_setopt(transfer->easy, CURLOPT_DNS_CACHE_TIMEOUT, (long)DNS_CACHE_SECONDS);
+    if (transfer->prunes_dns && transfer->version) /* one that fails early prunes nothing */
+        self->new_origins = 0;
 }
 
 void aw_pool_trim(aw_pool *pool, size_t slots) {

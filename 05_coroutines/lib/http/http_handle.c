@@ -11,8 +11,8 @@
 
 enum {
     RECEIVE_SIZE = 65536,    /* a quarter of the system calls of libcurl's default */
-    MAX_LARGE_BUFFERS = 128, /* which is not enough to pay for thousands of them */
-    RECEIVE_BUDGET = 524288, /* but the first few, which lone downloads use, share this */
+    RECEIVE_BUDGET = 524288, /* the first few handles, which lone downloads use, share this */
+    MAX_LARGE_BUFFERS = 128, /* later handles keep the default, to save memory */
     MAX_MERGED_COOKIE = 4096 /* libcurl drops what would make its own header too long */
 };
 
