@@ -133,8 +133,9 @@ void aw_pool_leave(aw_pool *pool, aw_transfer *transfer) {
 }
 
 void aw_pool_trim(aw_pool *pool, size_t slots) {
-    while (pool->slots > slots) {
-        shard *self = shard_at(pool->multis.all.previous);
+    for (aw_link *link = pool->multis.all.previous; pool->slots > slots;) {
+        shard *self = shard_at(link);
+        link = link->previous;
         pool->slots -= self->free_count;
         aw_multi_close(&self->multi);
         free(self);
