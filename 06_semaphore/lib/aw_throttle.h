@@ -8,6 +8,17 @@
 
 AW_BEGIN_DECLS
 
+/* Private: the search for a host's limit. */
+struct aw_rate {
+    double baseline, samples; /* the share that is refused at any rate, and of how many */
+    double excess;            /* refusals beyond what that explains */
+    double since, accepted;   /* when the last overload ended, and the requests accepted since */
+    double gap, safe_gap;     /* the interval to return to; one that the host is known to accept */
+    double progress, period;  /* in new URLs since the last overload */
+    unsigned failed_retries;
+    bool overloaded, cured;
+};
+
 /* The caller owns a throttle and keeps it in place while tasks wait on it. It needs no destroying.
  */
 typedef struct {
@@ -26,26 +37,16 @@ typedef struct {
     double down_until; /* the host is given up on until then, on aw_now's clock */
     char cause[160];   /* why, in words */
     /* Private. */
-    double last_start, paused_until;
-    double first_attempt_at, refused_at, served_at, cured_at; /* the last of each */
-    bool incurable;               /* retries are refused too, and none has succeeded of late */
-    float failure_share, samples; /* of first attempts, while all is well */
+    double last_start, backoff, paused_until;
+    double noticed;      /* when the present trouble began, or was confirmed */
+    double served_start; /* the latest start of a request that was served */
+    double cured_at;     /* when a retry last succeeded after what may have been overload */
     struct {
-        double since, noticed; /* when the first of these failures started, and ended */
-        double strikes_from;   /* no request that started earlier is one */
-        float chance;          /* of so many in a row on a host that is up; 0 without any */
-        unsigned length, held; /* URLs in it; those that failure_share does not include yet */
+        double since, failed_at; /* nothing has been served since; the last failure */
+        double retry_after;      /* the least that these failures asked for */
+        double mean, samples;    /* failures for each success, and over how many */
     } run;
-    struct {
-        double since;
-        float count, before; /* requests let through in this second, and in the last */
-    } accepted;
-    struct {
-        double at;
-        float gap, period, progress; /* the gap shrinks to 90% of this in one period */
-        float evidence;              /* for a limit; 1 is enough */
-        bool convinced;              /* it was, whatever the requests in flight would bring */
-    } slowed;
+    struct aw_rate rate;
     aw_semaphore turn;
 } aw_throttle;
 
@@ -59,8 +60,8 @@ int aw_throttle_wait(aw_throttle *throttle);
  * seconds until one may start, and counts nothing. Does not wait. */
 double aw_throttle_try(aw_throttle *throttle);
 
-/* Tells the throttle how a request went. The response's `attempts` says whether it was a retry.
- * Returns true for a failure that is the host's, and should use none of the URL's retries. */
+/* Tells the throttle how a request went. Returns true if the attempt is free: its failure is the
+ * host's, and should use none of the URL's retries. The response's `attempts` leaves those out. */
 bool aw_throttle_report(aw_throttle *throttle, const aw_response *response);
 
 AW_END_DECLS

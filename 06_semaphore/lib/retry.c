@@ -6,9 +6,12 @@
 
 #include "transient.h"
 
-static bool is_transient(const aw_response *response) {
+enum { MAX_FREE_ATTEMPTS = 100 };
+
+static bool is_transient(const aw_retry *policy, const aw_response *response) {
+    bool answered = policy->throttle && policy->throttle->answered;
     return response->error == -EREMOTEIO ? is_transient_status(response->status)
-                                         : is_transient_error(response->error);
+                                         : is_transient_error(response->error, answered);
 }
 
 /* From 0 up to 1, by SplitMix64. The state is the policy's own, so a run can be repeated. */
@@ -23,7 +26,8 @@ static double next_random(aw_retry *policy) {
 
 double aw_backoff(aw_retry *policy, unsigned attempts, const aw_request *request,
                   aw_response *response) {
-    if (attempts > policy->retries || !is_transient(response) ||
+    bool endless = response->attempts > attempts + MAX_FREE_ATTEMPTS && !response->advanced;
+    if (attempts > policy->retries || endless || !is_transient(policy, response) ||
         !(policy->any_method || aw_request_is_idempotent(request)))
         return -1;
     double first = policy->first_delay > 0 ? policy->first_delay : 0.5;
@@ -88,7 +92,9 @@ static int attempt(aw_http *client, aw_retry *policy, const aw_request *request,
                         (refusal){error, error == -EHOSTDOWN ? throttle->cause : NULL}, response);
     else
         error = send_counted(client, throttle, request, response);
-    bool hosts_fault = throttle && aw_throttle_report(throttle, response);
+    aw_response counted = *response;
+    counted.attempts -= *excused;
+    bool hosts_fault = throttle && aw_throttle_report(throttle, &counted);
     *excused += hosts_fault || response->advanced;
     if (policy->semaphore)
         aw_semaphore_release(policy->semaphore);

@@ -1,22 +1,16 @@
 /* A failure does not say whose fault it is: the URL's, the host's, or ours for asking too fast. So
- * one failure decides nothing. The throttle learns what share of a host's URLs fail anyway, and
- * acts only on what that share cannot explain. Failures come back sooner than bodies do, so it
- * takes the requests that are still in flight for successes. */
+ * one failure decides nothing. Two tests compare new URLs with what is usual on their host: one
+ * sets the rate, and the other is the circuit breaker. */
 #include "aw_throttle.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "transient.h"
 
 static const double DEAD_SHARE = 0.25; /* of a list's URLs: no surprise on any host */
-static const double UNLIKELY = 2e-5;   /* just over the chance of eight of those in a row */
-static const double MIN_PROBE_GAP = 0.1, MAX_PROBE_GAP = 5;
-static const double OUTAGE_SECONDS = 3; /* a longer silence says nothing about the rate */
-static const double BETA = 0.9;         /* the share of the accepted rate that we drop to */
-static const double SUCCESS_ODDS =
-    0.5; /* over a limit, half of the good requests are refused, say */
-static const double MIN_GAP = 1e-5, MAX_GAP = 2;
+static const double BETA = 0.96;       /* the share of the accepted rate that we drop to */
+static const double MIN_GAP = 1e-5, MAX_GAP = 5, MIN_BACKOFF = 0.01, LAST_PROBES_GAP = 0.25;
+static const double ENOUGH = 4; /* accepted requests, to measure a rate by */
 static const double TIMER_SLACK = 0.002;
 
 void aw_throttle_init(aw_throttle *throttle, double delay) {
@@ -25,126 +19,111 @@ void aw_throttle_init(aw_throttle *throttle, double delay) {
                               .max_failures = 12,
                               .down_until = -INFINITY,
                               .last_start = -INFINITY,
-                              .refused_at = -INFINITY,
                               .cured_at = -INFINITY,
-                              .failure_share = (float)DEAD_SHARE,
-                              .samples = 12};
+                              .run = {.mean = DEAD_SHARE / (1 - DEAD_SHARE), .samples = 16},
+                              .rate.baseline = DEAD_SHARE};
     aw_semaphore_init(&throttle->turn, 1);
-}
-
-static bool is_failure(const aw_response *response) {
-    return !response->status || is_transient_status(response->status);
 }
 
 /* The rate */
 
-static double accepted_rate(const aw_throttle *throttle) {
-    return fmaxf(throttle->accepted.count, throttle->accepted.before);
+/* A URL that is told to come back much later is not retried, so its refusal is never cured. */
+static bool may_be_load(const aw_throttle *throttle, const aw_response *response) {
+    return is_refusal(response->status) && response->retry_after <= throttle->max_pause;
 }
 
-/* Once only retries are left, most are of dead URLs, and the count would be too low. */
-static void count_accepted(aw_throttle *throttle, double now) {
-    double seconds = now - throttle->accepted.since;
-    if (now > throttle->first_attempt_at + 1 + throttle->gap)
+/* At a rate that the host has accepted, refusals are the URLs' own. Above it, a few more than that
+ * share explains mean overload. Requests in flight count as successes, which come back later. */
+static void test_rate(aw_throttle *throttle, bool refused, double now) {
+    struct aw_rate *rate = &throttle->rate;
+    rate->progress++;
+    if (throttle->gap && throttle->gap >= rate->safe_gap) {
+        rate->baseline += (refused - rate->baseline) / ++rate->samples;
         return;
-    if (seconds >= 1) {
-        throttle->accepted.before = (float)(throttle->accepted.count / seconds);
-        throttle->accepted.count = 0;
-        throttle->accepted.since = now;
     }
-    throttle->accepted.count++;
+    double allowed = sqrt(fmax(rate->baseline, 0.01));
+    rate->excess = fmax(0, rate->excess + refused - allowed);
+    rate->overloaded = rate->excess > 3 + throttle->in_flight * allowed;
+    if (rate->overloaded)
+        throttle->noticed = now;
 }
 
-/* `odds` is how much likelier a response is over a limit than under it. A fast host gives chance
- * more tries, so it takes more to convince us. */
-static void weigh(aw_throttle *throttle, double odds) {
-    double enough = 2 + 0.85 * log1p(accepted_rate(throttle));
-    throttle->slowed.evidence = (float)fmax(0, throttle->slowed.evidence + log(odds) / enough);
-    throttle->slowed.convinced |=
-        throttle->slowed.evidence + throttle->in_flight * log(SUCCESS_ODDS) / enough >= 1;
-}
-
-/* Seconds: enough for a backoff and a few requests. */
-static double recently(const aw_throttle *throttle) {
-    return 2 + 8 * throttle->gap;
-}
-
-/* Triples the gap, but never to much less than the host has just accepted. The first limit is a
- * guess, and is left soon; one that is met again is kept for dozens of requests. */
+/* Between two overloads, a host cannot have accepted more than its limit. A rate that may include
+ * an opening burst, or rests on a few requests, is only a guess, and is soon left behind. */
 static void slow_down(aw_throttle *throttle, double now) {
-    if (!throttle->slowed.convinced || !throttle->answered || throttle->incurable)
-        return;
-    double longest = fmin(1 / (BETA * accepted_rate(throttle)), MAX_GAP);
-    double gap = fmin(3 * fmax(throttle->gap, now - throttle->served_at), longest);
-    if (!throttle->gap || throttle->slowed.progress > 0.5)
-        throttle->slowed.period = (float)(throttle->gap ? 3 + 24 * gap : 2);
-    throttle->gap = fmax(throttle->gap, gap);
-    throttle->slowed.gap = (float)throttle->gap;
-    throttle->slowed.at = now;
-    throttle->slowed.progress = 0;
-    throttle->samples = 8;
+    struct aw_rate *rate = &throttle->rate;
+    if (!rate->period)
+        rate->baseline = 0; /* it was assumed, and can now be measured */
+    double accepted_gap =
+        fmin((now - rate->since) / rate->accepted, MAX_GAP) * (1 - rate->baseline);
+    double waited = now - throttle->run.since + throttle->gap;
+    bool confirmed = throttle->gap && rate->accepted >= ENOUGH;
+    rate->safe_gap = confirmed ? accepted_gap : INFINITY;
+    rate->gap = fmax(fmin(accepted_gap, waited), confirmed ? throttle->gap : 0);
+    rate->period = confirmed ? 60 + 3 / rate->gap : 10 + 0.5 / rate->gap;
+    rate->progress = 0;
+    rate->samples = 4;
 }
 
-/* Gently back to the limit, and then beyond it faster and faster. Only successes move us on. */
-static void speed_up(aw_throttle *throttle, double now) {
-    double seconds = fmin(now - throttle->served_at, 2 * throttle->gap + MIN_PROBE_GAP);
-    double progress = throttle->slowed.progress += (float)(seconds / throttle->slowed.period);
-    double gap = throttle->slowed.gap * pow(BETA, progress * progress * progress);
-    throttle->gap = gap > MIN_GAP ? gap : 0;
+/* Back to the accepted rate in one period, and then beyond it faster and faster. */
+static void speed_up(aw_throttle *throttle) {
+    struct aw_rate *rate = &throttle->rate;
+    throttle->gap = rate->gap * pow(BETA, pow(rate->progress / rate->period, 3) - 1);
+    if (throttle->gap < MIN_GAP)
+        throttle->gap = rate->gap = 0;
 }
 
-static void learn_share(aw_throttle *throttle, bool failed) {
-    bool beyond_limit = throttle->gap && throttle->slowed.progress >= 1;
-    if (throttle->open || beyond_limit || throttle->slowed.convinced)
-        return;
-    throttle->samples = fminf(throttle->samples + 1, 100);
-    throttle->failure_share += ((float)failed - throttle->failure_share) / throttle->samples;
+/* A cured URL was not dead, so the baseline may be too high. Flaky URLs seldom fail twice. */
+static void note_cure(aw_throttle *throttle, const aw_response *response, double now) {
+    throttle->rate.cured = true;
+    if (!throttle->gap)
+        throttle->rate.baseline *= 0.98;
+    if (throttle->gap || response->attempts > 2)
+        throttle->cured_at = now;
 }
 
-/* A run of failures may be an outage. Those that only overtook other requests are learnt later. */
-static void note_first_attempt(aw_throttle *throttle, const aw_response *response, double now) {
-    bool failed = is_failure(response), refused = is_refusal(response->status);
-    double usual = fmin(fmax(throttle->failure_share, 0.01), 0.95);
-    throttle->first_attempt_at = now;
-    if (!throttle->slowed.convinced && (refused || !failed))
-        weigh(throttle, refused ? (1 - SUCCESS_ODDS * (1 - usual)) / usual : SUCCESS_ODDS);
-    bool outage = failed && throttle->run.chance &&
-                  (throttle->run.chance < 0.01 || response->started < throttle->run.noticed);
-    if (outage)
-        throttle->run.held += throttle->run.length < throttle->in_flight;
-    else
-        learn_share(throttle, failed);
+/* A URL's last retries go well below the limit, and are free while others are being cured. */
+static bool note_failed_retry(aw_throttle *throttle, const aw_response *response, double now) {
+    throttle->rate.failed_retries++;
+    if (response->attempts <= 2)
+        return false;
+    throttle->gap = fmax(throttle->gap, 1.5 * throttle->rate.gap);
+    return now < throttle->cured_at + 2 + 8 * throttle->gap;
 }
 
 /* The circuit breaker */
 
-/* Only a request that started after the first failure can have been drawn at random. */
-static void extend_run(aw_throttle *throttle, const aw_response *response, double now) {
-    if (!throttle->run.chance) {
-        throttle->run.since = response->started;
-        throttle->run.noticed = throttle->run.strikes_from = now;
-        throttle->run.chance = 1;
-        throttle->run.length = 0;
+/* With a quarter of the URLs dead, eight drawn at random all fail once in 65,000 times. Where more
+ * are dead, it takes longer runs to be as sure. */
+static double unlikely_run(const aw_throttle *throttle) {
+    return fmax(8, 4 + 12 * throttle->run.mean);
+}
+
+static unsigned max_strikes(const aw_throttle *throttle) {
+    return (unsigned)(throttle->max_failures * unlikely_run(throttle) / 8);
+}
+
+/* Failures that are far apart in time do not show a silence between them. */
+static void test_run(aw_throttle *throttle, const aw_response *response, double now) {
+    if (!throttle->failures || response->started > throttle->run.failed_at + MAX_GAP) {
+        throttle->noticed = fmax(throttle->noticed, response->started);
+        throttle->run.since = fmax(throttle->run.since, response->started);
+        throttle->run.retry_after = INFINITY;
     }
-    bool first = response->attempts <= 1;
-    throttle->failures += first;
-    throttle->run.length += first;
-    if (throttle->open)
-        return;
-    double usual = fmin(fmax(throttle->failure_share, DEAD_SHARE), 0.9);
-    if (first && response->started >= throttle->run.noticed)
-        throttle->run.chance = (float)fmax(throttle->run.chance * usual, FLT_MIN);
-    bool unlikely = throttle->run.chance < UNLIKELY && throttle->run.length > throttle->in_flight;
-    throttle->open = unlikely || (first && throttle->last_url) ||
-                     (throttle->answered && is_unreachable(response->error));
-    if (throttle->open && response->status) /* slower responses may yet be good */
-        throttle->run.strikes_from = now;
+    throttle->run.failed_at = now;
+    throttle->failures += response->attempts <= 1;
+    throttle->open = throttle->failures >= unlikely_run(throttle) + throttle->in_flight / 2.0 ||
+                     (throttle->failures && throttle->last_url) ||
+                     (throttle->answered && is_unreachable(response->error, true));
+    if (throttle->open) {
+        throttle->noticed = now;
+        throttle->rate.overloaded |= may_be_load(throttle, response);
+    }
 }
 
 static void give_up(aw_throttle *throttle, const aw_response *response, double now) {
     bool told = response->retry_after > throttle->max_pause;
     throttle->down_until = now + (told ? response->retry_after : throttle->max_pause);
-    throttle->paused_until = now + fmin(MAX_PROBE_GAP, throttle->max_pause);
     throttle->strikes = 0;
     if (told)
         snprintf(throttle->cause, sizeof throttle->cause,
@@ -156,106 +135,107 @@ static void give_up(aw_throttle *throttle, const aw_response *response, double n
                  response->cause);
 }
 
-/* Each probe waits as long as the outage has lasted. When our patience is over, one dead URL must
- * not decide for the rest, so a dozen are tried. Returns whether the attempt was free. */
-static bool plan_probe(aw_throttle *throttle, const aw_response *response, double now) {
+/* Probes back off as the silence grows. When our patience is over, one dead URL must not decide for
+ * the rest, so a dozen more are tried. Returns whether the attempt was free. */
+static bool note_failure(aw_throttle *throttle, const aw_response *response, double now) {
+    if (!throttle->open)
+        test_run(throttle, response, now);
+    bool first = response->attempts <= 1;
+    double silence = now - throttle->run.since;
     double patience = throttle->max_pause / (throttle->answered ? 1 : 4);
     bool strike = response->started >= throttle->run.since + patience ||
-                  response->retry_after > throttle->max_pause;
-    throttle->strikes += strike && response->started >= throttle->run.strikes_from;
-    if (!throttle->open)
+                  (throttle->open && response->started >= throttle->noticed &&
+                   response->retry_after > throttle->max_pause);
+    throttle->strikes += strike && (first || throttle->open);
+    double backoff = fmin(fmax(4 * silence / unlikely_run(throttle), MIN_BACKOFF), MAX_GAP);
+    throttle->backoff = throttle->open || (first && throttle->rate.overloaded) ? backoff : 0;
+    /* A dead URL may have a Retry-After of its own, so only the least is the host's. */
+    throttle->run.retry_after = fmin(throttle->run.retry_after, response->retry_after);
+    if (!throttle->open || (strike && !throttle->max_failures))
         return false;
-    double pause = fmax(fmin(now - throttle->run.since, MAX_PROBE_GAP), response->retry_after);
-    throttle->paused_until = now + fmax(strike ? 0 : pause, MIN_PROBE_GAP);
-    if (throttle->max_failures && throttle->strikes >= throttle->max_failures)
+    if (strike)
+        throttle->backoff = LAST_PROBES_GAP;
+    else if (silence > 1 && throttle->run.retry_after <= throttle->max_pause)
+        throttle->paused_until = now + throttle->run.retry_after;
+    if (strike && throttle->strikes >= max_strikes(throttle) && !throttle->in_flight)
         give_up(throttle, response, now);
-    return !strike;
-}
-
-/* After a short pause we were too fast. After a long one the host was down. */
-static void close_breaker(aw_throttle *throttle, double now) {
-    if (now - throttle->run.since > OUTAGE_SECONDS)
-        throttle->gap = 0;
-    else
-        slow_down(throttle, now);
-    throttle->accepted.before = (float)accepted_rate(throttle);
-    throttle->accepted.count = 0;
-    throttle->accepted.since = now;
-    throttle->open = false;
+    return true;
 }
 
 /* Both */
 
-static void note_success(aw_throttle *throttle, const aw_response *response, double now) {
-    if (response->attempts > 1) {
-        throttle->cured_at = now;
-        throttle->incurable = false;
-    }
-    /* Flaky URLs seldom fail twice. */
-    if (response->attempts > 2 && now < throttle->refused_at + 2 && !throttle->open) {
-        weigh(throttle, 50);
+/* After a short silence we were too fast. After a long one the host was down. */
+static void recover(aw_throttle *throttle, const aw_response *response, double now) {
+    bool too_few = throttle->gap && throttle->rate.accepted < ENOUGH;
+    if (throttle->rate.overloaded && throttle->answered &&
+        response->started < throttle->noticed + 3 + 3 * throttle->gap)
         slow_down(throttle, now);
+    if (!too_few) {
+        throttle->rate.since = now;
+        throttle->rate.accepted = 0;
     }
-    if (response->started >= throttle->run.noticed) {
-        for (; throttle->run.held; throttle->run.held--)
-            learn_share(throttle, true);
-        if (throttle->open)
-            close_breaker(throttle, now);
-        throttle->run.chance = 0;
-        if (throttle->slowed.convinced)
-            throttle->slowed.evidence = 0;
-        throttle->slowed.convinced = false;
-    }
-    if (throttle->gap)
-        speed_up(throttle, now);
-    throttle->answered = true;
-    throttle->failures = throttle->strikes = 0;
-    throttle->served_at = throttle->run.since = now;
-    throttle->paused_until = 0;
+    throttle->rate.excess = throttle->backoff = throttle->paused_until = 0;
+    throttle->open = throttle->rate.overloaded = false;
 }
 
-/* Only refusals that a retry cures are about load. Requests that were under way knew nothing of the
- * last slowdown, so a burst counts once. */
-static void note_refusal(aw_throttle *throttle, const aw_response *response, double now) {
-    bool first = response->attempts <= 1;
-    throttle->refused_at = now;
-    if (!first || response->retry_after > OUTAGE_SECONDS)
-        throttle->incurable = now > throttle->cured_at + recently(throttle);
-    else if (response->started >= throttle->slowed.at)
-        slow_down(throttle, now);
+/* A request that started before the trouble did cannot show that it is over. */
+static void note_success(aw_throttle *throttle, const aw_response *response, double now) {
+    bool over = response->started >= throttle->noticed;
+    unsigned ended = over ? throttle->failures : 0;
+    throttle->run.samples = fmin(throttle->run.samples + 1, 64);
+    throttle->run.mean +=
+        (fmin(ended, unlikely_run(throttle) + throttle->in_flight) - throttle->run.mean) /
+        throttle->run.samples;
+    throttle->failures -= ended;
+    if (response->attempts > 1)
+        note_cure(throttle, response, now);
+    if (over && (throttle->open || throttle->rate.overloaded))
+        recover(throttle, response, now);
+    if (throttle->rate.gap)
+        speed_up(throttle);
+    if (!throttle->answered)
+        throttle->rate.since = response->started;
+    throttle->answered = true;
+    throttle->served_start = fmax(throttle->served_start, response->started);
+    throttle->run.since = now;
+    throttle->strikes = 0;
 }
 
 bool aw_throttle_report(aw_throttle *throttle, const aw_response *response) {
     int status = response->status, error = response->error;
     double now = aw_now();
     /* Errors such as a bad URL or a cancellation say nothing about the host. */
-    if (now < throttle->down_until || (!status && !is_transient_error(error) && error != -ENXIO))
+    if (now < throttle->down_until || (!status && !is_transient_error(error, true)))
         return false;
-    bool failed = is_failure(response), refused = is_refusal(status);
-    if (response->attempts <= 1)
-        note_first_attempt(throttle, response, now);
+    bool failed = !status || is_transient_status(status), first = response->attempts <= 1;
+    /* Nor does a slow failure, if the host has served a later request meanwhile. */
+    bool stale = failed && response->started < throttle->served_start;
+    throttle->rate.accepted += !may_be_load(throttle, response) && !(failed && throttle->open);
+    if (first && !stale && !throttle->open && !throttle->rate.overloaded)
+        test_rate(throttle, may_be_load(throttle, response), now);
+    bool excused = false;
     if (!failed)
         note_success(throttle, response, now);
-    if (!refused && !throttle->open)
-        count_accepted(throttle, now);
-    if (!failed)
-        return false;
-    if (refused && !throttle->open)
-        note_refusal(throttle, response, now);
-    extend_run(throttle, response, now);
-    /* A refusal around the time that we were too fast is ours, and not its URL's. */
-    bool too_fast =
-        throttle->gap && now < fmax(throttle->slowed.at, throttle->cured_at) + recently(throttle);
-    return plan_probe(throttle, response, now) || (refused && too_fast);
+    else if (!stale)
+        excused = note_failure(throttle, response, now);
+    if (failed && !first && !throttle->open)
+        excused = note_failed_retry(throttle, response, now);
+    /* Only refusals that a retry cures are about load. */
+    if (!throttle->rate.cured && throttle->rate.failed_retries >= 32)
+        throttle->gap = throttle->rate.gap = throttle->rate.excess = 0;
+    return excused;
 }
 
 /* Starts */
 
 double aw_throttle_try(aw_throttle *throttle) {
+    /* Enough requests are in flight to decide whether to give up. */
+    if (throttle->max_failures && throttle->strikes && throttle->in_flight &&
+        throttle->strikes + throttle->in_flight >= max_strikes(throttle))
+        return MAX_GAP;
     double now = aw_now();
-    bool probing = throttle->open && throttle->paused_until;
-    double gap = fmax(throttle->gap, probing ? MIN_PROBE_GAP : 0);
-    double due = throttle->last_start + fmax(throttle->delay, gap);
+    double due =
+        throttle->last_start + fmax(throttle->delay, fmax(throttle->gap, throttle->backoff));
     double closed_until = fmax(throttle->paused_until, throttle->down_until);
     double wait = fmax(due, closed_until) - now;
     if (wait > 1e-9) /* less than that is rounding, and a sleep for it might not move the clock */

@@ -4,12 +4,14 @@
 
 #include "aw_http.h"
 
-static inline bool is_unreachable(int error) {
-    return error == -ECONNREFUSED || error == -EHOSTUNREACH || error == -ENETUNREACH;
+/* The name of a host that has answered is no typo: if it is not found, the network is down. */
+static inline bool is_unreachable(int error, bool answered) {
+    return error == -ECONNREFUSED || error == -EHOSTUNREACH || error == -ENETUNREACH ||
+           (error == -ENXIO && answered);
 }
 
-static inline bool is_transient_error(int error) {
-    return error == -ETIMEDOUT || error == -ECONNRESET || is_unreachable(error);
+static inline bool is_transient_error(int error, bool answered) {
+    return error == -ETIMEDOUT || error == -ECONNRESET || is_unreachable(error, answered);
 }
 
 static inline bool is_refusal(int status) {

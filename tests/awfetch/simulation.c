@@ -5,14 +5,15 @@
 
 #include "scheduler.h"
 
-static const double ROUND_TRIP = 0.0005;
+enum { MAX_WINDOW = 4096 };
 
 static struct world {
     struct scenario is;
     struct outcome outcome;
     struct scheduler *scheduler;
-    size_t added, served, serving;
+    size_t added, accepted, served, serving;
     double began, outage_ends, tokens, counted_at, last_start;
+    double accepted_at[MAX_WINDOW];
 } world;
 
 double draw(unsigned *seed) {
@@ -39,14 +40,20 @@ static void add_urls(size_t count) {
 
 static bool is_over_limit(double now) {
     const struct scenario *is = &world.is;
+    size_t quota = (size_t)(is->limit * is->burst);
+    if (!is->limiter || (is->limit_ends && now > world.began + is->limit_ends))
+        return false;
+    if (is->limiter == AT_ONCE)
+        return (double)world.serving >= is->limit;
+    if (is->limiter == SLIDING_WINDOW)
+        return world.accepted >= quota &&
+               now < world.accepted_at[(world.accepted - quota) % MAX_WINDOW] + is->burst;
     if (is->limiter == BUCKET) {
         world.tokens = fmin(is->burst, world.tokens + (now - world.counted_at) * is->limit);
         world.counted_at = now;
-    } else if (is->limiter == WINDOW && now >= world.counted_at + is->burst) {
-        world.tokens = is->limit * is->burst;
+    } else if (now >= world.counted_at + is->burst) {
+        world.tokens = (double)quota;
         world.counted_at = now - fmod(now, is->burst);
-    } else if (is->limiter != WINDOW) {
-        return is->limiter == AT_ONCE && (double)world.serving >= is->limit;
     }
     bool over = world.tokens < 1;
     world.tokens -= !over;
@@ -54,8 +61,10 @@ static bool is_over_limit(double now) {
 }
 
 static const struct failure *choose_failure(bool dead, bool retry, double now) {
-    if (!world.outage_ends && world.served >= world.is.outage_after)
+    if (world.served >= world.is.outage_after) {
         world.outage_ends = now + world.is.outage_seconds;
+        world.is.outage_after += world.is.outage_every ? world.is.outage_every : SIZE_MAX / 2;
+    }
     if (now < world.outage_ends) {
         world.outcome.in_outage++;
         return &world.is.outage;
@@ -64,6 +73,7 @@ static const struct failure *choose_failure(bool dead, bool retry, double now) {
         world.outcome.refused++;
         return &world.is.refusal;
     }
+    world.accepted_at[world.accepted++ % MAX_WINDOW] = now;
     if (dead)
         return &world.is.dead;
     bool spared = retry && world.is.flaky_at_first;
@@ -81,13 +91,13 @@ static void answer(bool dead, aw_response *response) {
         response->status = failure->status;
         response->error = failure->status ? -EREMOTEIO : failure->error;
         response->retry_after = failure->retry_after ? failure->retry_after : -1;
-        aw_sleep(ROUND_TRIP + failure->seconds);
+        aw_sleep(world.is.round_trip + failure->seconds);
         return;
     }
     response->status = 200;
     world.served++;
     world.serving++;
-    aw_sleep(ROUND_TRIP +
+    aw_sleep(world.is.round_trip +
              world.is.latency * (1 + world.is.jitter * (2 * draw(&world.is.seed) - 1)));
     world.serving--;
     world.outcome.last_served = aw_now() - world.began;
@@ -145,6 +155,7 @@ static int run(void *unused) {
 struct outcome simulate(struct scenario scenario) {
     world = (struct world){
         .is = scenario, .outcome.least_gap = INFINITY, .counted_at = -1e6, .last_start = -INFINITY};
+    world.is.round_trip = scenario.round_trip ? scenario.round_trip : 0.0005;
     if (aw_run_with(&(aw_options){.virtual_clock = true}, run, NULL))
         abort();
     return world.outcome;

@@ -14,13 +14,14 @@ struct failure {
 };
 
 enum place { SCATTERED, FIRST, MIDDLE, LAST, BOTH_ENDS, PLACES };
-enum limiter { NO_LIMIT, BUCKET, WINDOW, AT_ONCE };
+enum limiter { NO_LIMIT, BUCKET, FIXED_WINDOW, SLIDING_WINDOW, AT_ONCE };
 
 /* A field left 0 means no such trouble, or awfetch's default. */
 struct scenario {
     unsigned seed;
     size_t urls, per_host;
-    double latency, jitter; /* of a good response; the share by which that varies */
+    double round_trip;      /* which every response takes */
+    double latency, jitter; /* that a good one adds; the share by which that varies */
     double delay;
     size_t links; /* a crawl: each page that is served leads to this many more */
 
@@ -31,10 +32,12 @@ struct scenario {
 
     size_t outage_after; /* good responses */
     double outage_seconds;
+    size_t outage_every; /* so many more, and it is down again */
     struct failure outage;
 
     enum limiter limiter;
     double limit, burst; /* a second, or at once; the size of a bucket, or seconds of a window */
+    double limit_ends;   /* after so many seconds */
     struct failure refusal;
 };
 

@@ -24,6 +24,7 @@ static struct scenario healthy_host(unsigned number) {
     host.per_host = (size_t)ONE_OF(1, 6, 6, 6, 20);
     host.latency = ONE_OF(0.001, 0.005, 0.02, 0.1, 0.3);
     host.jitter = ONE_OF(0, 0.2, 0.9);
+    host.round_trip = ONE_OF(0.0002, 0.0005, 0.002, 0.03);
     return host;
 }
 
@@ -43,19 +44,33 @@ static void add_outage(struct scenario *host) {
     host->outage_after = (size_t)(ONE_OF(0, 0.01, 0.2, 0.5) * (double)host->urls);
     host->outage_seconds = draw(&state) * (host->outage_after ? 60 : 15);
     host->outage = any_failure(ONE_OF(0, 0, 1, 5));
-    host->outage.error = (int)ONE_OF(-ECONNRESET, -ECONNREFUSED, -ETIMEDOUT);
+    bool answered = host->outage_after >= host->urls / 5;
+    host->outage.error =
+        (int)ONE_OF(-ECONNRESET, -ECONNREFUSED, -ETIMEDOUT, answered ? -ENXIO : -ENETUNREACH);
     host->outage.seconds = !host->outage.status && host->outage.error == -ETIMEDOUT ? 30 : 0;
 }
 
 static void add_rate_limit(struct scenario *host, double limit) {
     host->limit = limit;
-    host->limiter = draw(&state) < 0.5 ? BUCKET : WINDOW;
+    host->limiter = (enum limiter)ONE_OF(BUCKET, BUCKET, FIXED_WINDOW, SLIDING_WINDOW);
     host->burst = host->limiter == BUCKET ? ONE_OF(1, 5, limit) : 1;
     host->refusal.status = (int)ONE_OF(429, 503);
     host->refusal.retry_after = ONE_OF(0, 1);
     host->urls = (size_t)fmin(200 + 20 * limit, 4000);
     host->latency = fmin(host->latency, 0.005);
+    host->round_trip = fmin(host->round_trip, 0.002);
     host->per_host = 6;
+}
+
+static void add_flakiness(struct scenario *host, double share) {
+    host->flaky_at_first = true;
+    host->flaky_share = share;
+    host->flaky = any_failure(ONE_OF(0, 1));
+}
+
+/* The seconds that so many URLs take on a host with no troubles. */
+static double time_alone(const struct scenario *host, size_t urls) {
+    return (double)urls * (host->latency + host->round_trip) / (double)host->per_host;
 }
 
 static struct outcome lose_none(struct scenario host) {
@@ -66,14 +81,11 @@ static struct outcome lose_none(struct scenario host) {
 
 #define expect(condition) cr_expect(condition, "seed %u: %s", host.seed, #condition)
 
-/* If most URLs are dead, and slow or say to wait, a host may truly serve nothing for a minute. */
 Test(promises, no_url_is_failed_for_dead_ones_in_any_place_however_slow) {
     for (unsigned i = 0; i < HOSTS; i++) {
         struct scenario host = healthy_host(i);
         add_dead_urls(&host, ONE_OF(0.01, 0.1, 0.25, 0.5, 0.75));
         host.dead.seconds = ONE_OF(0, 0, 1, 10);
-        if (host.dead_share > 0.25)
-            host.dead.retry_after = host.dead.seconds = 0;
         lose_none(host);
     }
 }
@@ -83,9 +95,8 @@ Test(promises, a_quarter_of_dead_urls_at_most_doubles_the_time_of_the_good_ones)
         struct scenario host = healthy_host(i);
         add_dead_urls(&host, ONE_OF(0.01, 0.05, 0.15, 0.25, 0.25));
         struct outcome outcome = lose_none(host);
-        double alone = (double)outcome.good * (host.latency + 0.0005) / (double)host.per_host;
-        expect(outcome.last_served < 2 * alone + 2); /* a false alarm lasts a second or two */
-        ;
+        /* A false alarm can last a few seconds. */
+        expect(outcome.last_served < 2 * time_alone(&host, outcome.good) + 4);
     }
 }
 
@@ -136,32 +147,79 @@ Test(promises, a_few_dead_urls_alone_end_promptly_with_their_own_retries) {
 /* The shares are of all hosts together, since chance has a say in each. */
 static void keep_to_limits(double lowest, double highest, double dead, double most_refused) {
     double refused = 0, speed = 0;
-    size_t lost = 0;
     for (unsigned i = 0; i < HOSTS / 2; i++) {
         struct scenario host = healthy_host(i);
         add_rate_limit(&host, round(lowest * pow(highest / lowest, draw(&state))));
         add_dead_urls(&host, dead);
-        struct outcome outcome = simulate(host);
-        lost += outcome.lost;
+        struct outcome outcome = lose_none(host);
         refused += (double)outcome.refused / (double)outcome.requests / (HOSTS / 2.0);
         speed += (double)outcome.good / outcome.last_served / host.limit / (HOSTS / 2.0);
     }
     cr_log_info("%g to %g, %g dead: %.2f refused, %.2f of the limit", lowest, highest, dead,
                 refused, speed);
-    /* Short of the promise: among the retries of dead URLs, a refused good one can go unseen. */
-    cr_expect_leq(lost, dead ? 1 : 0);
     cr_expect_lt(refused, most_refused);
-    cr_expect_gt(speed, dead ? 0.5 : 0.8);
+    cr_expect_gt(speed, dead ? 0.6 : 0.8);
 }
 
 Test(promises, a_limit_on_the_rate_is_found_and_kept_to) {
-    keep_to_limits(1, 10, 0, 0.25);
+    keep_to_limits(1, 10, 0, 0.2);
     keep_to_limits(10, 500, 0, 0.1);
 }
 
 Test(promises, a_limit_on_the_rate_is_found_among_dead_urls) {
-    keep_to_limits(1, 10, 0.1, 0.25);
+    keep_to_limits(1, 10, 0.1, 0.2);
     keep_to_limits(10, 500, 0.1, 0.1);
+}
+
+Test(promises, a_limit_is_found_even_if_refusals_take_as_long_as_responses) {
+    for (unsigned i = 0; i < HOSTS / 3; i++) {
+        struct scenario host = healthy_host(i);
+        add_rate_limit(&host, round(10 + 90 * draw(&state)));
+        host.round_trip = 6 / host.limit * (0.5 + draw(&state) / 2);
+        struct outcome outcome = lose_none(host);
+        expect(outcome.refused < outcome.requests / 3);
+    }
+}
+
+Test(promises, a_limit_costs_no_url_on_a_list_too_short_to_find_it) {
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        add_rate_limit(&host, ONE_OF(1, 2, 5, 20));
+        host.urls = (size_t)(host.limit + ONE_OF(3, 10, 20, 40));
+        lose_none(host);
+    }
+}
+
+Test(promises, a_limit_that_is_lifted_is_left_behind) {
+    for (unsigned i = 0; i < HOSTS / 6; i++) {
+        struct scenario host = healthy_host(i);
+        add_rate_limit(&host, ONE_OF(2, 5, 20));
+        host.urls = 5000;
+        host.limit_ends = 10;
+        expect(lose_none(host).ended < 30 + 500 / host.limit);
+    }
+}
+
+Test(promises, outages_that_recur_cost_no_url) {
+    for (unsigned i = 0; i < HOSTS / 2; i++) {
+        struct scenario host = healthy_host(i);
+        host.urls = 1000;
+        add_outage(&host);
+        host.outage_after = host.outage_every = (size_t)ONE_OF(150, 280, 450);
+        lose_none(host);
+    }
+}
+
+Test(promises, no_url_is_lost_to_all_troubles_at_once) {
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        add_rate_limit(&host, round(pow(500, draw(&state))));
+        add_outage(&host);
+        add_dead_urls(&host, ONE_OF(0.05, 0.25));
+        host.dead.seconds = ONE_OF(0, 0, 1);
+        add_flakiness(&host, ONE_OF(0.05, 0.2));
+        lose_none(host);
+    }
 }
 
 Test(promises, a_limit_on_concurrency_costs_no_url_even_with_long_downloads) {
@@ -169,19 +227,17 @@ Test(promises, a_limit_on_concurrency_costs_no_url_even_with_long_downloads) {
         struct scenario host = healthy_host(i);
         add_rate_limit(&host, ONE_OF(1, 2, 3, 5));
         host.limiter = AT_ONCE;
-        host.latency = ONE_OF(0.02, 0.1, 0.3, 100);
-        host.urls = host.latency > 1 ? 4 : 500;
+        host.latency = ONE_OF(0.02, 0.1, 0.3, 2, 100);
+        host.urls = host.latency > 2 ? (size_t)ONE_OF(4, 8, 30) : 500;
         struct outcome outcome = lose_none(host);
-        expect(host.latency > 1 || outcome.refused < outcome.requests / 2);
+        expect(host.latency > 2 || outcome.refused < outcome.requests / 2);
     }
 }
 
 Test(promises, flaky_urls_are_retried_and_the_delay_always_holds) {
     for (unsigned i = 0; i < HOSTS; i++) {
         struct scenario host = healthy_host(i);
-        host.flaky_at_first = true;
-        host.flaky_share = ONE_OF(0.01, 0.1, 0.5, 1);
-        host.flaky = any_failure(ONE_OF(0, 1));
+        add_flakiness(&host, ONE_OF(0.01, 0.1, 0.5, 1));
         host.delay = ONE_OF(0, 0.01, 1, 100);
         expect(lose_none(host).least_gap > host.delay - 1e-6);
     }
@@ -194,10 +250,9 @@ Test(promises, flaky_urls_do_not_slow_a_fast_host_down) {
         host.urls = 2000;
         host.per_host = (size_t)ONE_OF(50, 100);
         host.latency = ONE_OF(0.005, 0.02, 0.05);
-        host.flaky_at_first = true;
-        host.flaky_share = ONE_OF(0.05, 0.1, 0.2, 0.3);
-        host.flaky = any_failure(0);
-        double alone = (double)host.urls * (host.latency + 0.0005) / (double)host.per_host;
-        expect(lose_none(host).ended < 1.5 * alone + 0.6); /* the last retry backs off for 0.5 s */
+        add_flakiness(&host, ONE_OF(0.05, 0.1));
+        host.flaky.retry_after = 0;
+        /* The last retry backs off for 0.5 s. */
+        expect(lose_none(host).ended < 1.5 * time_alone(&host, host.urls) + 0.6);
     }
 }

@@ -115,6 +115,8 @@ static int pause_and_recover(void *unused) {
     cr_assert_leq(aw_throttle_try(&throttle), 0.01, "one URL does not speak for its host");
     while (!ask(&throttle, 429, 7))
         cr_assert_lt(throttle.failures, 20);
+    for (int probes = 0; aw_now() < 1.01; probes++)
+        cr_assert(ask(&throttle, 429, 7) && probes < 10);
     cr_assert_float_eq(aw_throttle_try(&throttle), 7, 1e-6);
     cr_assert_eq(aw_wait_for(1, wait_for_throttle, &throttle), -ETIMEDOUT);
     cr_assert_float_eq(aw_throttle_try(&throttle), 6, 1e-4, "a cancelled wait takes no start");
@@ -145,9 +147,10 @@ static int outlast_the_breaker(void *unused) {
     cr_assert(strstr(throttle.cause, "gave up on the host after"));
 
     aw_sleep(aw_throttle_try(&throttle) + 1e-6);
-    ask(&throttle, 200, -1);
+    for (int i = 0; i < 50; i++)
+        ask(&throttle, 200, -1);
     double answered = aw_now();
-    cr_assert_lt(fail_until_given_up(&throttle), 100);
+    cr_assert_lt(fail_until_given_up(&throttle), 50);
     cr_assert(aw_now() > answered + 60 && aw_now() < answered + 70, "%g", aw_now() - answered);
 
     throttle.max_failures = 0;
@@ -159,4 +162,45 @@ static int outlast_the_breaker(void *unused) {
 
 Test(pacing, a_host_is_given_up_on_for_a_while_and_later_if_it_has_answered_or_never) {
     run_virtual(outlast_the_breaker, NULL);
+}
+
+static int fail_after_idling(void *unused) {
+    (void)unused;
+    aw_throttle throttle;
+    aw_throttle_init(&throttle, 0);
+    ask(&throttle, 200, -1);
+    ask(&throttle, 502, -1);
+    aw_sleep(3600);
+    fail_until_given_up(&throttle);
+    cr_assert_geq(aw_now(), 3660);
+    return 0;
+}
+
+Test(pacing, time_in_which_nothing_was_asked_is_no_part_of_an_outage) {
+    run_virtual(fail_after_idling, NULL);
+}
+
+static int lose_the_name(void *unused) {
+    (void)unused;
+    aw_throttle throttle;
+    aw_throttle_init(&throttle, 0);
+    aw_retry policy = {.retries = 1, .throttle = &throttle};
+    cr_assert_eq(backoff(&policy, 1, (aw_response){.error = -ENXIO}), -1);
+    ask(&throttle, 200, -1);
+    cr_assert_gt(backoff(&policy, 1, (aw_response){.error = -ENXIO}), 0);
+    return 0;
+}
+
+Test(pacing, a_failed_lookup_is_retried_only_if_the_host_has_answered) {
+    run_virtual(lose_the_name, NULL);
+}
+
+Test(pacing, free_attempts_come_to_an_end_unless_they_advance_the_body) {
+    aw_retry policy = {.retries = 1, .seed = 1};
+    aw_response cut = {.error = -ECONNRESET, .attempts = 101};
+    cr_assert_gt(backoff(&policy, 1, cut), 0);
+    cut.attempts++;
+    cr_assert_eq(backoff(&policy, 1, cut), -1);
+    cut.advanced = true;
+    cr_assert_gt(backoff(&policy, 1, cut), 0);
 }

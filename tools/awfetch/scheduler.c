@@ -11,7 +11,7 @@
 /* How far the source may be ahead of the results: until it meets any of these. */
 enum { READ_AHEAD_URLS = 100000, READ_AHEAD_HOSTS = 25000, READ_AHEAD_BYTES = 32000000 };
 enum { MAX_WAITING = 1000, WAITING_SHARE = 16, MAX_IDLE_HOSTS = 2000, FEW_HOSTS = 8 };
-static const double TURN_SECONDS = 0.25, SLOW_SECONDS = 0.25;
+static const double TURN_SECONDS = 0.25, SLOW_SECONDS = 0.25, GOLDEN_RATIO = 1.618033988749895;
 
 /* The lists that a host can be in. It is in none while it is paused, or busy up to its limit. */
 enum {
@@ -27,6 +27,7 @@ enum {
 struct pool {
     struct download **downloads;
     size_t first, count, capacity;
+    double position; /* of the last draw */
 };
 
 struct host {
@@ -39,17 +40,18 @@ struct host {
     aw_timer pause;
     double paused_until, turn_ends;
     unsigned downloads, tasks, active, freed, starts;
+    unsigned window;   /* how many it serves at once, if retries have shown that */
     unsigned given_up; /* fresh downloads that were here when the host was given up on */
     int last_status;
     unsigned char descriptors; /* that a request needs beside its connection */
-    bool idle, kept, failed, busy;
+    bool idle, kept, failed;
     char name[]; /* host[:port] */
 };
 
 struct scheduler {
     struct limits limits;
     aw_retry retry;
-    unsigned seed;
+    double offset; /* of the draws */
     aw_event changed, room;
     struct host *hosts;
     aw_link lists[LISTS], backing_off;
@@ -70,10 +72,12 @@ static void pool_add(struct pool *pool, struct download *download) {
     pool->downloads[pool->first + pool->count++] = download;
 }
 
-static struct download *pool_take(struct pool *pool, size_t index) {
-    struct download **downloads = pool->downloads + pool->first++,
-                    *download = downloads[index % pool->count];
-    downloads[index % pool->count--] = downloads[0];
+/* `position` is from 0, for the first, up to 1. */
+static struct download *pool_take(struct pool *pool, double position) {
+    struct download **downloads = pool->downloads + pool->first++;
+    size_t index = (size_t)(position * (double)pool->count--);
+    struct download *download = downloads[index];
+    downloads[index] = downloads[0];
     return download;
 }
 
@@ -104,12 +108,13 @@ static struct pool *choose_pool(struct host *host) {
     if (retry_turn && host->second.count)
         return &host->second;
     bool later_turn = !host->fresh.count || (retry_turn && !host->scheduler->input_ended);
-    return later_turn && host->later.count ? &host->later : &host->fresh;
+    return later_turn && host->later.count > host->fresh.count ? &host->later : &host->fresh;
 }
 
 static bool is_ready(const struct host *host) {
-    bool singly = (host->throttle.open && host->last_status) || (host->busy && !host->fresh.count);
-    return !host->paused_until && host->active < (singly ? 1 : host->scheduler->limits.per_host) &&
+    size_t limit =
+        host->window && !host->fresh.count ? host->window : host->scheduler->limits.per_host;
+    return !host->paused_until && host->active < limit &&
            (!aw_list_empty(&host->waiting) ||
             (has_queued(host) && may_add_task(host->scheduler, host->tasks)));
 }
@@ -153,6 +158,7 @@ static void end_pause(void *arg) {
 
 /* Asks the throttle for a start, and pauses the host if it is too soon. */
 static bool throttle_allows(struct host *host) {
+    host->throttle.in_flight = host->active;
     double wait = is_down(host) ? 0 : aw_throttle_try(&host->throttle);
     if (wait > 0) {
         start_timer(&host->pause, wait, end_pause, host);
@@ -287,8 +293,8 @@ static struct host *choose_host(const struct scheduler *scheduler) {
     return host_at(&scheduler->lists[SILENT], false);
 }
 
-/* Dead URLs are often neighbours in a list. Drawn at random, eight failures in a row mean the
- * host. */
+/* Dead URLs are often neighbours in a list, so after a failure the draws are quasi-random. Steps of
+ * the golden ratio spread them evenly over the queue, and fall in with no pattern in it. */
 static struct download *choose_download(struct host *host) {
     if (!aw_list_empty(&host->waiting))
         return aw_container(host->waiting.next, struct download, link);
@@ -296,8 +302,10 @@ static struct download *choose_download(struct host *host) {
     struct pool *pool = choose_pool(host);
     host->tasks++;
     scheduler->tasks++;
+    pool->position = fmod(pool->position + GOLDEN_RATIO, 1);
     bool at_random = host->failed && !is_down(host);
-    struct download *download = pool_take(pool, at_random ? rand_r(&scheduler->seed) : 0);
+    struct download *download =
+        pool_take(pool, at_random ? fmod(pool->position + scheduler->offset, 1) : 0);
     host->given_up -= host->given_up && pool == &host->fresh;
     aw_list_init(&download->link);
     return download;
@@ -413,11 +421,17 @@ void scheduler_release(struct download *download, const aw_response *response) {
     double down_until = throttle->down_until;
     throttle->in_flight = host->active - 1;
     throttle->last_url = host->scheduler->limits.crawl && !host->fresh.count && host->active == 1;
-    /* Under a limit of one at a time, a long download has all the others refused. */
-    double oldest = aw_container(host->in_flight.next, struct download, link)->granted;
-    host->busy = (download->status == 429 || download->status == 503) && !host->fresh.count &&
-                 oldest < download->granted - SLOW_SECONDS;
-    download->excused += aw_throttle_report(throttle, response) || host->busy;
+    aw_response counted = *response;
+    counted.attempts -= download->excused;
+    bool excused = aw_throttle_report(throttle, &counted);
+    /* With no new URLs left, only this shows a limit on concurrency that long downloads fill. */
+    if (download->status == 429 || download->status == 503) {
+        double oldest = aw_container(host->in_flight.next, struct download, link)->granted;
+        bool full = !host->fresh.count && oldest < download->granted - SLOW_SECONDS;
+        host->window = full ? host->active - 1 : 0;
+        excused |= full;
+    }
+    download->excused += excused;
     if (throttle->down_until > down_until)
         host->given_up = host->fresh.count;
     host->failed |= throttle->failures > 0;
@@ -428,7 +442,9 @@ void scheduler_release(struct download *download, const aw_response *response) {
 double scheduler_backoff(const struct download *download, aw_response *response) {
     unsigned used =
         download->attempts > download->excused ? download->attempts - download->excused : 1;
-    return aw_backoff(&download->home->scheduler->retry, used, &(aw_request){0}, response);
+    aw_retry *retry = &download->host->scheduler->retry;
+    retry->throttle = &download->host->throttle;
+    return aw_backoff(retry, used, &(aw_request){0}, response);
 }
 
 static void end_backoff(void *arg) {
@@ -491,7 +507,7 @@ struct scheduler *scheduler_open(const struct limits *limits) {
     scheduler->limits = *limits;
     scheduler->retry.retries = limits->retries;
     /* Each run draws other URLs, unless the clock is virtual. */
-    scheduler->seed = (unsigned)(uint64_t)(aw_now() * 1e9);
+    scheduler->offset = fmod(aw_now() * 1e3, 1);
     aw_event_init(&scheduler->changed);
     aw_event_init(&scheduler->room);
     aw_list_init(&scheduler->backing_off);
