@@ -2,7 +2,7 @@
  * nothing is sent and the seconds pass at once. */
 #include <await.h>
 
-enum { SECONDS = 23 };
+enum { SECONDS = 22 };
 static int served[SECONDS + 2], refused[SECONDS + 2];
 
 /* Serves 20 requests in each second, and from the tenth second on, 60. */
