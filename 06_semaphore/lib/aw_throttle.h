@@ -8,7 +8,7 @@
 
 AW_BEGIN_DECLS
 
-/* Private: the search for a host's limit. */
+/* Private: the search for a host's limit. A gap is the seconds between two starts, or 1 / rate. */
 struct aw_rate {
     double baseline, samples; /* the share that is refused at any rate, and of how many */
     double excess;            /* refusals beyond what that explains */
@@ -16,7 +16,8 @@ struct aw_rate {
     double gap, safe_gap;     /* the interval to return to; one that the host is known to accept */
     double progress, period;  /* in new URLs since the last overload */
     unsigned failed_retries;
-    bool overloaded, cured;
+    bool overloaded, good_retry;
+    bool any_failure; /* the host shows overload by other failures than 429 and 503 */
 };
 
 /* The caller owns a throttle and keeps it in place while tasks wait on it. It needs no destroying.
@@ -27,7 +28,8 @@ typedef struct {
     double max_pause;      /* the longest that the host is waited for; 60 */
     unsigned max_failures; /* beyond that, before it is given up on; 12, and 0 for never */
     unsigned in_flight;    /* requests under way, other than the one that is being reported */
-    bool last_url;         /* no other URL can test the host, so one failure opens the breaker */
+    bool last_url;         /* no other URL is left to test the host with */
+    bool crawl;            /* that one may lead to all the rest, so its failure opens the breaker */
     /* May be read. */
     bool answered;     /* the host has served a request */
     bool open;         /* the breaker is open: only probes start */
@@ -38,13 +40,15 @@ typedef struct {
     char cause[160];   /* why, in words */
     /* Private. */
     double last_start, backoff, paused_until;
-    double noticed;      /* when the present trouble began, or was confirmed */
-    double served_start; /* the latest start of a request that was served */
-    double cured_at;     /* when a retry last succeeded after what may have been overload */
+    double noticed;       /* when the present trouble began, or was confirmed */
+    double served_start;  /* the latest start of a request that was served */
+    double good_retry_at; /* when a retry last succeeded after what may have been overload */
+    bool was_down;        /* the host has come back from a long silence */
     struct {
         double since, failed_at; /* nothing has been served since; the last failure */
         double retry_after;      /* the least that these failures asked for */
         double mean, samples;    /* failures for each success, and over how many */
+        double urls, failing;    /* all that were tried; those whose last attempt failed */
     } run;
     struct aw_rate rate;
     aw_semaphore turn;

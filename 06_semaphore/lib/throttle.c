@@ -19,17 +19,22 @@ void aw_throttle_init(aw_throttle *throttle, double delay) {
                               .max_failures = 12,
                               .down_until = -INFINITY,
                               .last_start = -INFINITY,
-                              .cured_at = -INFINITY,
+                              .good_retry_at = -INFINITY,
                               .run = {.mean = DEAD_SHARE / (1 - DEAD_SHARE), .samples = 16},
                               .rate.baseline = DEAD_SHARE};
     aw_semaphore_init(&throttle->turn, 1);
 }
 
+static bool is_failure(const aw_response *response) {
+    return !response->status || is_transient_status(response->status);
+}
+
 /* The rate */
 
-/* A URL that is told to come back much later is not retried, so its refusal is never cured. */
+/* A URL that is told to come back much later is not retried, so it says nothing of the rate. */
 static bool may_be_load(const aw_throttle *throttle, const aw_response *response) {
-    return is_refusal(response->status) && response->retry_after <= throttle->max_pause;
+    return (throttle->rate.any_failure ? is_failure(response) : is_refusal(response->status)) &&
+           response->retry_after <= throttle->max_pause;
 }
 
 /* At a rate that the host has accepted, refusals are the URLs' own. Above it, a few more than that
@@ -73,22 +78,22 @@ static void speed_up(aw_throttle *throttle) {
         throttle->gap = rate->gap = 0;
 }
 
-/* A cured URL was not dead, so the baseline may be too high. Flaky URLs seldom fail twice. */
-static void note_cure(aw_throttle *throttle, const aw_response *response, double now) {
-    throttle->rate.cured = true;
+/* The URL was not dead, so the baseline may be too high. Flaky URLs seldom fail twice. */
+static void note_good_retry(aw_throttle *throttle, const aw_response *response, double now) {
+    throttle->rate.good_retry = true;
     if (!throttle->gap)
         throttle->rate.baseline *= 0.98;
     if (throttle->gap || response->attempts > 2)
-        throttle->cured_at = now;
+        throttle->good_retry_at = now;
 }
 
-/* A URL's last retries go well below the limit, and are free while others are being cured. */
+/* A URL's last retries go well below the limit, and are free while others still succeed. */
 static bool note_failed_retry(aw_throttle *throttle, const aw_response *response, double now) {
     throttle->rate.failed_retries++;
     if (response->attempts <= 2)
         return false;
     throttle->gap = fmax(throttle->gap, 1.5 * throttle->rate.gap);
-    return now < throttle->cured_at + 2 + 8 * throttle->gap;
+    return now < throttle->good_retry_at + 2 + 8 * throttle->gap;
 }
 
 /* The circuit breaker */
@@ -103,6 +108,19 @@ static unsigned max_strikes(const aw_throttle *throttle) {
     return (unsigned)(throttle->max_failures * unlikely_run(throttle) / 8);
 }
 
+/* A list may end before a run is that long. Where a limit or another outage is plausible, it is
+ * enough that chance would seldom have put only failing URLs last. */
+static bool is_unlikely_end(const aw_throttle *throttle, const aw_response *response) {
+    if (!throttle->last_url || !throttle->failures)
+        return false;
+    double chance = 1;
+    for (unsigned i = 0; i < throttle->failures; i++)
+        chance *= (throttle->run.failing - i) / (throttle->run.urls - i);
+    bool plausible = response->status == 429 || throttle->was_down;
+    bool few = throttle->run.failing <= 2 * throttle->max_failures; /* so probes reach them all */
+    return throttle->crawl || (plausible && few && chance < 0.01);
+}
+
 /* Failures that are far apart in time do not show a silence between them. */
 static void test_run(aw_throttle *throttle, const aw_response *response, double now) {
     if (!throttle->failures || response->started > throttle->run.failed_at + MAX_GAP) {
@@ -113,10 +131,11 @@ static void test_run(aw_throttle *throttle, const aw_response *response, double 
     throttle->run.failed_at = now;
     throttle->failures += response->attempts <= 1;
     throttle->open = throttle->failures >= unlikely_run(throttle) + throttle->in_flight / 2.0 ||
-                     (throttle->failures && throttle->last_url) ||
+                     is_unlikely_end(throttle, response) ||
                      (throttle->answered && is_unreachable(response->error, true));
     if (throttle->open) {
         throttle->noticed = now;
+        throttle->rate.any_failure = !is_refusal(response->status);
         throttle->rate.overloaded |= may_be_load(throttle, response);
     }
 }
@@ -147,7 +166,9 @@ static bool note_failure(aw_throttle *throttle, const aw_response *response, dou
                   (throttle->open && response->started >= throttle->noticed &&
                    response->retry_after > throttle->max_pause);
     throttle->strikes += strike && (first || throttle->open);
-    double backoff = fmin(fmax(4 * silence / unlikely_run(throttle), MIN_BACKOFF), MAX_GAP);
+    /* A 429 may be a penalty that each probe renews. */
+    double longest = response->status == 429 ? fmax(MAX_GAP, patience - silence) : MAX_GAP;
+    double backoff = fmin(fmax(4 * silence / unlikely_run(throttle), MIN_BACKOFF), longest);
     throttle->backoff = throttle->open || (first && throttle->rate.overloaded) ? backoff : 0;
     /* A dead URL may have a Retry-After of its own, so only the least is the host's. */
     throttle->run.retry_after = fmin(throttle->run.retry_after, response->retry_after);
@@ -164,12 +185,15 @@ static bool note_failure(aw_throttle *throttle, const aw_response *response, dou
 
 /* Both */
 
-/* After a short silence we were too fast. After a long one the host was down. */
+/* After a short silence we were too fast. A long one was an outage, unless it is not the first. */
 static void recover(aw_throttle *throttle, const aw_response *response, double now) {
     bool too_few = throttle->gap && throttle->rate.accepted < ENOUGH;
-    if (throttle->rate.overloaded && throttle->answered &&
-        response->started < throttle->noticed + 3 + 3 * throttle->gap)
+    bool brief = response->started < throttle->noticed + 3 + 3 * throttle->gap;
+    if (throttle->rate.overloaded && (brief || throttle->was_down))
         slow_down(throttle, now);
+    else
+        throttle->rate.any_failure = false;
+    throttle->was_down |= !brief;
     if (!too_few) {
         throttle->rate.since = now;
         throttle->rate.accepted = 0;
@@ -180,7 +204,7 @@ static void recover(aw_throttle *throttle, const aw_response *response, double n
 
 /* A request that started before the trouble did cannot show that it is over. */
 static void note_success(aw_throttle *throttle, const aw_response *response, double now) {
-    bool over = response->started >= throttle->noticed;
+    bool over = response->started > throttle->noticed;
     unsigned ended = over ? throttle->failures : 0;
     throttle->run.samples = fmin(throttle->run.samples + 1, 64);
     throttle->run.mean +=
@@ -188,13 +212,15 @@ static void note_success(aw_throttle *throttle, const aw_response *response, dou
         throttle->run.samples;
     throttle->failures -= ended;
     if (response->attempts > 1)
-        note_cure(throttle, response, now);
+        note_good_retry(throttle, response, now);
+    if (!throttle->answered) { /* a limit would have let the first requests through */
+        throttle->rate.since = response->started;
+        throttle->rate.overloaded &= response->started <= throttle->run.since;
+    }
     if (over && (throttle->open || throttle->rate.overloaded))
         recover(throttle, response, now);
     if (throttle->rate.gap)
         speed_up(throttle);
-    if (!throttle->answered)
-        throttle->rate.since = response->started;
     throttle->answered = true;
     throttle->served_start = fmax(throttle->served_start, response->started);
     throttle->run.since = now;
@@ -207,10 +233,12 @@ bool aw_throttle_report(aw_throttle *throttle, const aw_response *response) {
     /* Errors such as a bad URL or a cancellation say nothing about the host. */
     if (now < throttle->down_until || (!status && !is_transient_error(error, true)))
         return false;
-    bool failed = !status || is_transient_status(status), first = response->attempts <= 1;
+    bool failed = is_failure(response), first = response->attempts <= 1;
     /* Nor does a slow failure, if the host has served a later request meanwhile. */
     bool stale = failed && response->started < throttle->served_start;
     throttle->rate.accepted += !may_be_load(throttle, response) && !(failed && throttle->open);
+    throttle->run.urls += first && !(failed && throttle->open);
+    throttle->run.failing += first ? failed && !throttle->open : -!failed;
     if (first && !stale && !throttle->open && !throttle->rate.overloaded)
         test_rate(throttle, may_be_load(throttle, response), now);
     bool excused = false;
@@ -220,8 +248,8 @@ bool aw_throttle_report(aw_throttle *throttle, const aw_response *response) {
         excused = note_failure(throttle, response, now);
     if (failed && !first && !throttle->open)
         excused = note_failed_retry(throttle, response, now);
-    /* Only refusals that a retry cures are about load. */
-    if (!throttle->rate.cured && throttle->rate.failed_retries >= 32)
+    /* If no retry ever succeeds, the failures were not about load. */
+    if (!throttle->rate.good_retry && throttle->rate.failed_retries >= 32)
         throttle->gap = throttle->rate.gap = throttle->rate.excess = 0;
     return excused;
 }

@@ -11,9 +11,9 @@ static struct world {
     struct scenario is;
     struct outcome outcome;
     struct scheduler *scheduler;
-    size_t added, accepted, served, serving;
-    double began, outage_ends, tokens, counted_at, last_start;
-    double accepted_at[MAX_WINDOW];
+    size_t added, counted, served, serving;
+    double began, outage_ends, penalty_ends, tokens, refilled_at, last_start;
+    double window[MAX_WINDOW]; /* the times of the requests that were counted */
 } world;
 
 double draw(unsigned *seed) {
@@ -46,14 +46,14 @@ static bool is_over_limit(double now) {
     if (is->limiter == AT_ONCE)
         return (double)world.serving >= is->limit;
     if (is->limiter == SLIDING_WINDOW)
-        return world.accepted >= quota &&
-               now < world.accepted_at[(world.accepted - quota) % MAX_WINDOW] + is->burst;
+        return world.counted >= quota &&
+               now < world.window[(world.counted - quota) % MAX_WINDOW] + is->burst;
     if (is->limiter == BUCKET) {
-        world.tokens = fmin(is->burst, world.tokens + (now - world.counted_at) * is->limit);
-        world.counted_at = now;
-    } else if (now >= world.counted_at + is->burst) {
+        world.tokens = fmin(is->burst, world.tokens + (now - world.refilled_at) * is->limit);
+        world.refilled_at = now;
+    } else if (now >= world.refilled_at + is->burst) {
         world.tokens = (double)quota;
-        world.counted_at = now - fmod(now, is->burst);
+        world.refilled_at = now - fmod(now, is->burst);
     }
     bool over = world.tokens < 1;
     world.tokens -= !over;
@@ -69,11 +69,15 @@ static const struct failure *choose_failure(bool dead, bool retry, double now) {
         world.outcome.in_outage++;
         return &world.is.outage;
     }
-    if (is_over_limit(now)) {
+    bool shut_out = now < world.penalty_ends, refused = shut_out || is_over_limit(now);
+    if (!refused || world.is.refusals_count)
+        world.window[world.counted++ % MAX_WINDOW] = now;
+    if (refused) {
+        if (!shut_out || world.is.refusals_count)
+            world.penalty_ends = now + world.is.penalty;
         world.outcome.refused++;
         return &world.is.refusal;
     }
-    world.accepted_at[world.accepted++ % MAX_WINDOW] = now;
     if (dead)
         return &world.is.dead;
     bool spared = retry && world.is.flaky_at_first;
@@ -82,7 +86,7 @@ static const struct failure *choose_failure(bool dead, bool retry, double now) {
 
 static void answer(bool dead, aw_response *response) {
     double now = response->started = aw_now();
-    if (world.outcome.requests++ > 100 * world.is.urls)
+    if (world.outcome.requests++ > 200 * world.is.urls)
         abort(); /* it would never end */
     world.outcome.least_gap = fmin(world.outcome.least_gap, now - world.last_start);
     world.last_start = now;
@@ -153,8 +157,10 @@ static int run(void *unused) {
 }
 
 struct outcome simulate(struct scenario scenario) {
-    world = (struct world){
-        .is = scenario, .outcome.least_gap = INFINITY, .counted_at = -1e6, .last_start = -INFINITY};
+    world = (struct world){.is = scenario,
+                           .outcome.least_gap = INFINITY,
+                           .refilled_at = -1e6,
+                           .last_start = -INFINITY};
     world.is.round_trip = scenario.round_trip ? scenario.round_trip : 0.0005;
     if (aw_run_with(&(aw_options){.virtual_clock = true}, run, NULL))
         abort();

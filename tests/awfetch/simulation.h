@@ -38,6 +38,8 @@ struct scenario {
     enum limiter limiter;
     double limit, burst; /* a second, or at once; the size of a bucket, or seconds of a window */
     double limit_ends;   /* after so many seconds */
+    double penalty;      /* seconds for which going over the limit shuts the client out */
+    bool refusals_count; /* they fill a sliding window too, and renew a penalty */
     struct failure refusal;
 };
 

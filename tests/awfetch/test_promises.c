@@ -144,6 +144,17 @@ Test(promises, a_few_dead_urls_alone_end_promptly_with_their_own_retries) {
     }
 }
 
+Test(promises, a_few_dead_urls_at_the_end_of_a_list_are_not_waited_for) {
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        host.dead_share = ONE_OF(1, 2, 3) / (double)host.urls;
+        host.dead_place = LAST;
+        host.dead = (struct failure){.status = (int)ONE_OF(502, 503, 0), .error = -ECONNRESET};
+        struct outcome outcome = lose_none(host);
+        expect(outcome.ended < outcome.last_served + 5);
+    }
+}
+
 /* The shares are of all hosts together, since chance has a say in each. */
 static void keep_to_limits(double lowest, double highest, double dead, double most_refused) {
     double refused = 0, speed = 0;
@@ -190,6 +201,42 @@ Test(promises, a_limit_costs_no_url_on_a_list_too_short_to_find_it) {
     }
 }
 
+Test(promises, a_limit_is_found_even_if_refusals_count_towards_it_or_earn_a_penalty) {
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        add_rate_limit(&host, round(pow(100, draw(&state))));
+        host.limiter = SLIDING_WINDOW;
+        host.burst = 1;
+        host.penalty = ONE_OF(0, 0, 3, 6, 30);
+        host.refusals_count = host.penalty <= (host.refusal.status == 429 ? 6 : 3);
+        struct outcome outcome = simulate(host);
+        expect(outcome.lost < 8); /* a penalty may fall on the last few */
+        expect(outcome.refused < outcome.requests / 2);
+    }
+}
+
+Test(promises, a_limit_is_found_whatever_transient_failure_shows_it) {
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        add_rate_limit(&host, round(pow(100, draw(&state))));
+        host.refusal = (struct failure){.status = (int)ONE_OF(502, 504, 0), .error = -ECONNRESET};
+        struct outcome outcome = lose_none(host);
+        expect(outcome.refused < outcome.requests / 2);
+    }
+}
+
+Test(promises, a_quota_that_runs_out_just_before_the_list_does_costs_no_url) {
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        add_rate_limit(&host, ONE_OF(1, 2, 10));
+        host.limiter = SLIDING_WINDOW;
+        host.burst = ONE_OF(30, 60);
+        host.refusal = (struct failure){.status = 429};
+        host.urls = (size_t)(host.limit * host.burst + ONE_OF(2, 3, 5, 7, 10));
+        lose_none(host);
+    }
+}
+
 Test(promises, a_limit_that_is_lifted_is_left_behind) {
     for (unsigned i = 0; i < HOSTS / 6; i++) {
         struct scenario host = healthy_host(i);
@@ -208,6 +255,20 @@ Test(promises, outages_that_recur_cost_no_url) {
         host.outage_after = host.outage_every = (size_t)ONE_OF(150, 280, 450);
         lose_none(host);
     }
+}
+
+/* Without other URLs to go by, it cannot always be told from dead ones. */
+Test(promises, a_second_outage_seldom_costs_a_list_its_last_few_urls) {
+    unsigned unlucky = 0;
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        add_outage(&host);
+        host.outage_seconds = 10 + 45 * draw(&state);
+        host.outage_after = host.outage_every = host.urls / 2 - (size_t)ONE_OF(1, 2, 3);
+        unlucky += simulate(host).lost > 0;
+    }
+    cr_log_info("%u of %d hosts lost URLs", unlucky, HOSTS);
+    cr_expect_lt(unlucky, HOSTS / 50);
 }
 
 Test(promises, no_url_is_lost_to_all_troubles_at_once) {

@@ -205,6 +205,7 @@ static struct host *host_of(struct scheduler *scheduler, const char *url) {
     aw_list_init(&host->waiting);
     aw_list_init(&host->in_flight);
     aw_throttle_init(&host->throttle, scheduler->limits.delay);
+    host->throttle.crawl = scheduler->limits.crawl;
     HASH_ADD_KEYPTR(hh, scheduler->hosts, host->name, size, host);
     scheduler->bytes += sizeof *host + size;
     return host;
@@ -420,7 +421,7 @@ void scheduler_release(struct download *download, const aw_response *response) {
     download->status = (short)response->status;
     double down_until = throttle->down_until;
     throttle->in_flight = host->active - 1;
-    throttle->last_url = host->scheduler->limits.crawl && !host->fresh.count && host->active == 1;
+    throttle->last_url = !host->fresh.count && host->active == 1;
     aw_response counted = *response;
     counted.attempts -= download->excused;
     bool excused = aw_throttle_report(throttle, &counted);
