@@ -45,7 +45,7 @@ runtimes,wrk         command  pgrep                     procps
 runtimes,lint        library  libuv                     libuv1-dev
 peers                python   scrapy                    python3-scrapy
 peers                python   lxml                      python3-lxml
-peers,soak           file     /usr/share/doc/python3*/html/index.html python3-doc
+peers,soak           file     /usr/share/doc/python3.*/html/index.html python3-doc
 lessons,site         python   markdown_it               python3-markdown-it
 lessons,shell,strace command  strace                    strace
 test,lessons,shell,gdb command gdb                       gdb
