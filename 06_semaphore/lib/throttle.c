@@ -108,17 +108,26 @@ static unsigned max_strikes(const aw_throttle *throttle) {
     return (unsigned)(throttle->max_failures * unlikely_run(throttle) / 8);
 }
 
-/* A list may end before a run is that long. Where a limit or another outage is plausible, it is
- * enough that chance would seldom have put only failing URLs last. */
+/* Too many URLs are failing to be dead; or only a few are, where a retry has succeeded before. */
+static bool shows_limit(const aw_throttle *throttle, const aw_response *response) {
+    bool many = throttle->run.failing > fmax(1, DEAD_SHARE * throttle->run.urls);
+    bool curable = throttle->rate.good_retry && throttle->run.failing < unlikely_run(throttle);
+    return throttle->answered && is_refusal(response->status) && response->attempts > 1 &&
+           (many || curable);
+}
+
+/* A list may end before a run is that long. Then signs of a limit are enough; or, where a limit or
+ * another outage is plausible, that chance would seldom have put only failing URLs last. */
 static bool is_unlikely_end(const aw_throttle *throttle, const aw_response *response) {
-    if (!throttle->last_url || !throttle->failures)
+    if (!throttle->last_url)
         return false;
     double chance = 1;
     for (unsigned i = 0; i < throttle->failures; i++)
         chance *= (throttle->run.failing - i) / (throttle->run.urls - i);
     bool plausible = response->status == 429 || throttle->was_down;
     bool few = throttle->run.failing <= 2 * throttle->max_failures; /* so probes reach them all */
-    return throttle->crawl || (plausible && few && chance < 0.01);
+    return (throttle->crawl && throttle->failures) ||
+           (few && (shows_limit(throttle, response) || (plausible && chance < 0.01)));
 }
 
 /* Failures that are far apart in time do not show a silence between them. */

@@ -109,6 +109,7 @@ HOSTS = [
     Host("50 a second, by 503", 1000, limit=50),
     Host("50 a second, and 10% dead", 1000, "429", range(0, 1000, 10), limit=50),
     Host("5 a second", 150, "429\r\nRetry-After: 1", limit=5),
+    Host("a short list, refused for 10 s", 9, outage=(6, 10)),
 ]
 
 

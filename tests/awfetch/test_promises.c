@@ -201,6 +201,33 @@ Test(promises, a_limit_costs_no_url_on_a_list_too_short_to_find_it) {
     }
 }
 
+Test(promises, a_short_list_outlasts_counted_refusals_penalties_and_long_windows) {
+    for (unsigned i = 0; i < 2 * HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        add_rate_limit(&host, ONE_OF(1, 2, 3));
+        host.urls = (size_t)(5 + 25 * draw(&state));
+        host.limiter = SLIDING_WINDOW;
+        host.burst = ONE_OF(1, 1, 30);
+        host.limit /= host.burst;
+        host.penalty = host.burst > 1 ? 0 : ONE_OF(0, 2, 10);
+        host.refusals_count = host.burst == 1 && !host.penalty;
+        lose_none(host);
+    }
+}
+
+Test(promises, dead_urls_in_a_short_list_do_not_take_every_probe) {
+    unsigned unlucky = 0;
+    for (unsigned i = 0; i < HOSTS; i++) {
+        struct scenario host = healthy_host(i);
+        add_rate_limit(&host, ONE_OF(1, 2, 3));
+        add_dead_urls(&host, ONE_OF(0.1, 0.25));
+        host.urls = (size_t)(15 + 35 * draw(&state));
+        unlucky += simulate(host).lost > 0;
+    }
+    cr_log_info("%u of %d hosts lost URLs", unlucky, HOSTS);
+    cr_expect_lt(unlucky, HOSTS / 100);
+}
+
 Test(promises, a_limit_is_found_even_if_refusals_count_towards_it_or_earn_a_penalty) {
     for (unsigned i = 0; i < HOSTS; i++) {
         struct scenario host = healthy_host(i);

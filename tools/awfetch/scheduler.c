@@ -101,6 +101,11 @@ static bool has_queued(const struct host *host) {
     return host->fresh.count || host->second.count || host->later.count;
 }
 
+/* With no new URL left, the failed ones take turns, or a dead one could get every probe. */
+static bool probes_in_turn(const struct host *host) {
+    return host->throttle.open && !host->fresh.count;
+}
+
 /* Second attempts alternate with new URLs. Later ones are mostly of dead URLs, so they come last,
  * unless they would keep more of the list from being read. */
 static struct pool *choose_pool(struct host *host) {
@@ -304,7 +309,7 @@ static struct download *choose_download(struct host *host) {
     host->tasks++;
     scheduler->tasks++;
     pool->position = fmod(pool->position + GOLDEN_RATIO, 1);
-    bool at_random = host->failed && !is_down(host);
+    bool at_random = host->failed && !is_down(host) && !probes_in_turn(host);
     struct download *download =
         pool_take(pool, at_random ? fmod(pool->position + scheduler->offset, 1) : 0);
     host->given_up -= host->given_up && pool == &host->fresh;
@@ -450,11 +455,11 @@ double scheduler_backoff(const struct download *download, aw_response *response)
 
 static void end_backoff(void *arg) {
     struct download *download = arg;
+    struct host *host = download->home;
+    bool second = download->attempts <= download->excused + 1 && !probes_in_turn(host);
     aw_list_remove(&download->link);
-    pool_add(download->attempts <= download->excused + 1 ? &download->home->second
-                                                         : &download->home->later,
-             download);
-    enqueue(download->home);
+    pool_add(second ? &host->second : &host->later, download);
+    enqueue(host);
 }
 
 void scheduler_end(struct download *download, double backoff) {
